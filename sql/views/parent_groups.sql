@@ -1,0 +1,18 @@
+-- Each spawned group beside its parent, with the resize that made it.
+-- parent_group_idx: The parent's group_idx, which is also the resize's resize_idx
+-- parent_dist: The parent's code of the placement on nodes
+-- parent_n_sync: The parent's iterations outside a resize
+-- parent_median_sync_t_iter: Median seconds of a sync iteration of the parent
+SELECT
+    child.run_id AS run_id, child.group_idx AS group_idx, parent.group_idx AS parent_group_idx, child.workload AS workload,
+    child.np AS np, child.n_parents AS n_parents, direction, variant,
+    child.spawn_method AS spawn_method, child.spawn_strategy AS spawn_strategy,
+    child.redistribution_method AS redistribution_method, child.redistribution_strategy AS redistribution_strategy,
+    child.dist AS dist, parent.dist AS parent_dist, adr_pct,
+    t_spawn, t_sr, t_ar, t_malleability, parent.n_async AS n_async,
+    child.n_sync AS n_sync, child.median_sync_t_iter AS median_sync_t_iter,
+    parent.n_sync AS parent_n_sync, parent.median_sync_t_iter AS parent_median_sync_t_iter
+FROM groups AS child
+JOIN groups AS parent ON parent.run_id = child.run_id AND parent.group_idx = child.group_idx - 1
+JOIN resizes ON resizes.run_id = parent.run_id AND resizes.resize_idx = parent.group_idx
+ORDER BY child.run_id, child.group_idx;

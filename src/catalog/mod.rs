@@ -1,0 +1,32 @@
+//! The SQL that ships with the extension: the views and macros of `sql/`, and the reference to everything.
+
+mod reference;
+mod script;
+mod views;
+
+use self::script::{Script, scripts};
+use crate::quote;
+use crate::scalars::Scalar;
+
+pub use views::sqlite_views;
+
+/// Each file is one `CREATE MACRO`.
+const MACROS: &[Script] =
+    scripts!("macros": view_sql, expand_table, labels, kruskal_wallis, conover_iman, shapiro_wilk, functions, glossary);
+
+pub fn scalars() -> Vec<Scalar> {
+    views::scalars().into_iter().chain(reference::scalars()).collect()
+}
+
+/// The statements that put every view and macro into `catalog`.
+///
+/// A view's macro asks for its query when it is called. Parsing all of them here would make LOAD slow.
+pub fn macro_definitions(catalog: &str) -> String {
+    let create = format!("CREATE MACRO {catalog}.main.");
+    let view = |view: &Script| {
+        let query = format!("iter_view_query({}, source, ignore_errors)", quote::text(view.name));
+        format!("{create}{}{} AS TABLE FROM query({query});\n", view.name, views::PARAMETERS)
+    };
+    let own = |script: &Script| script.sql().replacen("CREATE MACRO ", &create, 1) + ";\n";
+    views::VIEWS.iter().map(view).chain(MACROS.iter().map(own)).collect()
+}

@@ -1,0 +1,66 @@
+//! What `iter.functions()` and `iter.glossary()` list, taken from the definitions themselves.
+
+use anyhow::Result;
+
+use super::MACROS;
+use super::script::Script;
+use super::views::{PARAMETERS, VIEWS};
+use crate::scalars::Scalar;
+use crate::tables::{self, Arguments};
+use crate::value::Type::{self, Text};
+use crate::value::Value;
+
+pub fn scalars() -> Vec<Scalar> {
+    vec![
+        Scalar::new("iter_functions", [], texts(["name", "kind", "parameters", "help", "example"]), |[]| {
+            Ok(rows(functions()))
+        }),
+        Scalar::new("iter_columns", [], texts(["function_name", "column_name", "meaning"]), |[]| Ok(rows(columns()?))),
+    ]
+}
+
+fn functions() -> Vec<[String; 5]> {
+    let table = |function: &tables::Function| {
+        let options: String =
+            function.options.iter().map(|option| format!(", {} := {}", option.name(), option.ty())).collect();
+        [function.name, "table function", &format!("(source{options})"), function.help, function.example]
+            .map(String::from)
+    };
+    let view = |view: &Script| {
+        let name = format!("iter.{}", view.name);
+        [&name, "view", PARAMETERS, view.help(), &format!("FROM {name}('examples/sample')")].map(String::from)
+    };
+    let own = |script: &Script| {
+        let sql = script.sql();
+        let (head, body) = sql.split_once(" AS").unwrap_or_default();
+        let kind = if body.starts_with(" TABLE") { "table macro" } else { "macro" };
+        let parameters = &head[head.find('(').unwrap_or(0)..];
+        [&format!("iter.{}", script.name), kind, parameters, script.help(), script.example().unwrap_or_default()]
+            .map(String::from)
+    };
+    tables::functions().map(table).chain(VIEWS.iter().map(view)).chain(MACROS.iter().map(own)).collect()
+}
+
+/// A view or macro lists only the columns that it introduces.
+fn columns() -> Result<Vec<[String; 3]>> {
+    let mut columns = Vec::new();
+    for function in tables::functions() {
+        let headings = (function.headings)(&Arguments::default())?;
+        columns
+            .extend(headings.iter().map(|heading| [function.name, &heading.name, heading.meaning].map(String::from)));
+    }
+    for script in VIEWS.iter().chain(MACROS) {
+        columns.extend(
+            script.columns().map(|(name, meaning)| [format!("iter.{}", script.name), name.into(), meaning.into()]),
+        );
+    }
+    Ok(columns)
+}
+
+fn texts<const N: usize>(names: [&str; N]) -> Type {
+    Type::Struct(names.map(|name| (name.into(), Text)).into()).list()
+}
+
+fn rows<const N: usize>(rows: Vec<[String; N]>) -> Value<'static> {
+    Value::list(rows.into_iter().map(|row| Value::tuple(row.map(Value::from))))
+}

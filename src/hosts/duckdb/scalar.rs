@@ -1,0 +1,102 @@
+//! Any scalar function of ours as one of DuckDB's.
+
+use std::ffi::c_void;
+
+use anyhow::{Context, Result, bail, ensure};
+use libduckdb_sys::*;
+
+use super::connection::Connection;
+use super::handle::{Owned, boxed, c_string, drop_boxed, guard, take_error};
+use super::read::Input;
+use super::types::{parameter_type, result_type, take_value};
+use super::write::Output;
+use crate::scalars::{Body, Prepared, Scalar};
+
+pub fn register(connection: &Connection, scalar: Scalar) -> Result<()> {
+    let name = scalar.name;
+    // SAFETY: DuckDB copies names and types, and owns the extra info, which the callbacks read back as what it is.
+    unsafe {
+        let handle = Owned::new(duckdb_create_scalar_function(), duckdb_destroy_scalar_function);
+        duckdb_scalar_function_set_name(handle.raw, c_string(name).as_ptr());
+        for parameter in &scalar.parameters {
+            duckdb_scalar_function_add_parameter(handle.raw, parameter_type(parameter).raw);
+        }
+        duckdb_scalar_function_set_return_type(handle.raw, result_type(&scalar.returns).raw);
+        duckdb_scalar_function_set_special_handling(handle.raw);
+        if matches!(scalar.body, Body::Prepared(_)) {
+            duckdb_scalar_function_set_bind(handle.raw, Some(bind));
+        }
+        duckdb_scalar_function_set_function(handle.raw, Some(call));
+        duckdb_scalar_function_set_extra_info(handle.raw, boxed(scalar), Some(drop_boxed::<Scalar>));
+        ensure!(
+            duckdb_register_scalar_function(connection.0.raw, handle.raw) == DuckDBSuccess,
+            "cannot register {name}"
+        );
+    }
+    Ok(())
+}
+
+/// Prepares the function from its first argument, once for the whole query.
+unsafe extern "C" fn bind(info: duckdb_bind_info) {
+    // SAFETY: `info` is valid during the callback. The expression, the context and the value are ours to destroy.
+    unsafe {
+        let work = || {
+            let scalar = &*duckdb_scalar_function_bind_get_extra_info(info).cast::<Scalar>();
+            let Body::Prepared(prepare) = scalar.body else { return Ok(()) };
+            let argument = Owned::new(duckdb_scalar_function_bind_get_argument(info, 0), duckdb_destroy_expression);
+            ensure!(
+                !argument.raw.is_null() && duckdb_expression_is_foldable(argument.raw),
+                "the first argument must be a constant"
+            );
+            let mut context = Owned::new(std::ptr::null_mut(), duckdb_destroy_client_context);
+            duckdb_scalar_function_get_client_context(info, &mut context.raw);
+            let mut value = std::ptr::null_mut();
+            if let Some((_, message)) = take_error(duckdb_expression_fold(context.raw, argument.raw, &mut value)) {
+                bail!(message);
+            }
+            let prepared = prepare(take_value(value)?.text()?)?;
+            duckdb_scalar_function_set_bind_data(info, boxed(prepared), Some(drop_boxed::<Prepared>));
+            duckdb_scalar_function_set_bind_data_copy(info, Some(copy));
+            Ok(())
+        };
+        guard(work, |message| duckdb_scalar_function_bind_set_error(info, message));
+    }
+}
+
+unsafe extern "C" fn copy(prepared: *mut c_void) -> *mut c_void {
+    // SAFETY: this is the bind data that `bind` set.
+    boxed(unsafe { &*prepared.cast::<Prepared>() }.clone())
+}
+
+unsafe extern "C" fn call(info: duckdb_function_info, chunk: duckdb_data_chunk, result: duckdb_vector) {
+    // SAFETY: the chunk has a flat vector of `rows` rows for each parameter, and the result has room for as many.
+    unsafe {
+        let work = || {
+            let scalar = &*duckdb_scalar_function_get_extra_info(info).cast::<Scalar>();
+            let rows = duckdb_data_chunk_get_size(chunk) as usize;
+            let input = |index| Input::new(duckdb_data_chunk_get_vector(chunk, index));
+            let inputs: Vec<Input> = (0..duckdb_data_chunk_get_column_count(chunk)).map(input).collect();
+            let mut output = Output::new(result, &scalar.returns, rows);
+            match &scalar.body {
+                Body::Plain(body) => {
+                    let mut arguments = Vec::new();
+                    (0..rows).try_for_each(|row| {
+                        arguments.clear();
+                        for input in &inputs {
+                            arguments.push(input.get(row)?);
+                        }
+                        output.set(row, &body(&arguments)?)
+                    })
+                }
+                Body::Prepared(_) => {
+                    let body = duckdb_scalar_function_get_bind_data(info)
+                        .cast::<Prepared>()
+                        .as_ref()
+                        .context("not prepared")?;
+                    (0..rows).try_for_each(|row| output.set(row, &body(&inputs[1].get(row)?)?))
+                }
+            }
+        };
+        guard(work, |message| duckdb_scalar_function_set_error(info, message));
+    }
+}

@@ -1,0 +1,24 @@
+//! The sizes past which input is refused. `docs/limits.md` states them for users.
+
+/// Bytes in one line of a text file, or in one JSON record.
+pub const LINE_BYTES: usize = 128 << 20;
+/// Process groups in a run.
+pub const GROUPS: usize = 10_000;
+/// Stages in a run, over all its phases; also the number of phases.
+pub const STAGES: usize = 100_000;
+/// Measured times in one timing column of a run.
+pub const TIMES_PER_RUN: usize = 250_000_000;
+/// Runs that one file may declare.
+pub const RUNS_PER_FILE: usize = 100_000_000;
+/// Levels of nesting in a Parquet schema, where a list takes two.
+pub const NESTING: usize = 64;
+/// Names that one node list may expand to.
+pub const NODES: usize = 1_000_000;
+/// Bytes in one node list's names, once expanded.
+pub const NODE_LIST_BYTES: usize = 64 << 20;
+/// Columns of an encoded table, and attributes of an ARFF file.
+pub const COLUMNS: usize = 10_000;
+/// Bins of one column.
+pub const BINS: usize = 1_000_000;
+/// Groups in one rank test, which compares every pair.
+pub const COMPARED: usize = 2_000;

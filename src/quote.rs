@@ -1,0 +1,9 @@
+//! The one place where names and values are quoted for generated SQL.
+
+pub fn name(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+pub fn text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}

@@ -1,0 +1,53 @@
+//! What is wrong with a run or a file, and where.
+
+use std::fmt;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The `check_name` under which `check_runs` lists it.
+    pub check: &'static str,
+    pub group: Option<usize>,
+    pub detail: String,
+}
+
+impl Fault {
+    pub fn new(check: &'static str, detail: impl Into<String>) -> Self {
+        Fault { check, group: None, detail: detail.into() }
+    }
+
+    pub fn in_group(self, group: usize) -> Self {
+        Fault { group: Some(group), ..self }
+    }
+}
+
+impl From<anyhow::Error> for Fault {
+    fn from(error: anyhow::Error) -> Self {
+        Fault::new("unreadable", format!("{error:#}"))
+    }
+}
+
+/// A run that cannot be expanded, or a file whose runs cannot even be counted.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub filename: Arc<str>,
+    pub run_id: Option<i64>,
+    /// At least one.
+    pub faults: Vec<Fault>,
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let fault = &self.faults[0];
+        f.write_str(&self.filename)?;
+        if let Some(run) = self.run_id {
+            write!(f, ", run {run}")?;
+        }
+        if let Some(group) = fault.group {
+            write!(f, ", group {group}")?;
+        }
+        write!(f, ": {}.", fault.detail.trim_end_matches('.'))
+    }
+}
+
+impl std::error::Error for Rejection {}

@@ -1,0 +1,74 @@
+//! Statistical tests as functions of lists. Native aggregates crash DuckDB 1.5.6, so macros wrap these around `list()`.
+
+use anyhow::{Result, ensure};
+
+use super::Scalar;
+use crate::stats::{Comparison, Description, Ranks, Test, describe, shapiro_wilk};
+use crate::tables::rows::{Column, column, struct_type, to_struct};
+use crate::value::Type::*;
+use crate::value::Value;
+
+pub fn scalars() -> Vec<Scalar> {
+    let labelled = || [Double.list(), Text.list()];
+    let (kruskal, shapiro, conover) = (test_fields("h"), test_fields("w"), comparison_fields());
+    let figures = description_fields();
+    vec![
+        Scalar::new("iter_kruskal_wallis", labelled(), struct_type(&kruskal), move |[values, labels]| {
+            Ok(to_struct(&kruskal, &ranks(values, labels)?.kruskal_wallis()))
+        }),
+        Scalar::new("iter_conover_iman", labelled(), struct_type(&conover).list(), move |[values, labels]| {
+            Ok(Value::list(ranks(values, labels)?.conover_iman().iter().map(|pair| to_struct(&conover, pair))))
+        }),
+        Scalar::new("iter_shapiro_wilk", [Double.list()], struct_type(&shapiro), move |[values]| {
+            Ok(to_struct(&shapiro, &shapiro_wilk(&numbers(values)?)))
+        }),
+        Scalar::new("iter_describe", [Double.list()], struct_type(&figures), move |[values]| {
+            Ok(to_struct(&figures, &describe(&numbers(values)?)))
+        }),
+    ]
+}
+
+/// `list()` of no rows is NULL.
+fn numbers(list: &Value) -> Result<Vec<f64>> {
+    Ok(list.present().map(Value::numbers).transpose()?.unwrap_or_default().into_owned())
+}
+
+fn ranks(values: &Value, labels: &Value) -> Result<Ranks> {
+    let (values, labels) = (numbers(values)?, labels.present().map(Value::items).transpose()?.unwrap_or_default());
+    ensure!(values.len() == labels.len(), "there are {} values but {} labels", values.len(), labels.len());
+    Ranks::new(labels.iter().zip(values).filter_map(|(label, value)| Some((label.text().ok()?, value))))
+}
+
+fn test_fields(statistic: &str) -> Vec<Column<Test>> {
+    vec![
+        column(statistic, Double, "", |test: &Test| Value::figure(test.statistic)),
+        column("p", Double, "", |test: &Test| Value::figure(test.p)),
+        column("n", BigInt, "", |test: &Test| test.n.into()),
+    ]
+}
+
+fn description_fields() -> Vec<Column<Description>> {
+    let figure =
+        |name, get: fn(&Description) -> f64| column(name, Double, "", move |sample| Value::figure(get(sample)));
+    vec![
+        column("n", BigInt, "", |sample: &Description| sample.n.into()),
+        figure("median", |sample| sample.median),
+        figure("mean", |sample| sample.mean),
+        figure("stddev", |sample| sample.stddev),
+        figure("min", |sample| sample.range[0]),
+        figure("q1", |sample| sample.range[1]),
+        figure("q3", |sample| sample.range[2]),
+        figure("max", |sample| sample.range[3]),
+        figure("log_median_se", |sample| sample.log_median_error),
+    ]
+}
+
+fn comparison_fields() -> Vec<Column<Comparison>> {
+    vec![
+        column("a", Text, "", |pair: &Comparison| (&pair.labels[0]).into()),
+        column("b", Text, "", |pair: &Comparison| (&pair.labels[1]).into()),
+        column("t", Double, "", |pair: &Comparison| Value::figure(pair.t)),
+        column("p", Double, "", |pair: &Comparison| Value::figure(pair.p)),
+        column("p_holm", Double, "", |pair: &Comparison| Value::figure(pair.p_holm)),
+    ]
+}

@@ -1,0 +1,130 @@
+//! An open Parquet file: its bytes, and a footer that has been checked against the limits.
+
+use std::hash::BuildHasher;
+use std::io::{BufReader, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bytes::Bytes;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+use parquet::errors::ParquetError;
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{
+    FooterTail, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+};
+use parquet::file::reader::{ChunkReader, Length};
+
+use crate::files::{File, Files, Stream};
+use crate::limits;
+use crate::runs::Field;
+
+pub struct Table {
+    pub chunks: Chunks,
+    pub metadata: ArrowReaderMetadata,
+    /// A hash of the footer, which holds every size and offset.
+    pub stamp: u64,
+}
+
+impl Table {
+    pub fn open(files: &Files, path: &str) -> Result<Self> {
+        let chunks = Chunks(files.open(path)?);
+        let footer = chunks.footer().context("not a Parquet file, or a truncated one")?;
+        let metadata = decode(&footer).context("the Parquet footer is damaged")?;
+        let mut runs = 0_i64;
+        for group in metadata.row_groups() {
+            let rows = group.num_rows();
+            let is_backed = group.columns().iter().all(|column| column.num_values() >= rows);
+            ensure!(rows >= 0 && is_backed, "the Parquet footer is damaged: a row group declares {rows} rows");
+            runs = runs.saturating_add(rows);
+        }
+        ensure!(
+            runs as usize <= limits::RUNS_PER_FILE,
+            "the file declares {runs} runs, past the limit of {}",
+            limits::RUNS_PER_FILE
+        );
+        // The embedded Arrow schema only says how a writer held the values, which makes no difference here.
+        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        let stamp = foldhash::fast::FixedState::default().hash_one(&footer[..]);
+        Ok(Table { chunks, metadata: ArrowReaderMetadata::try_new(Arc::new(metadata), options)?, stamp })
+    }
+
+    /// The rows of each row group.
+    pub fn row_groups(&self) -> Vec<Range<usize>> {
+        let mut end = 0;
+        let rows = self.metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize);
+        rows.map(|count| {
+            end += count;
+            end - count..end
+        })
+        .collect()
+    }
+
+    /// How many values a row group declares for a field.
+    pub fn values(&self, group: usize, field: Field) -> u64 {
+        let columns = self.metadata.metadata().row_group(group).columns();
+        let column = columns.iter().find(|column| column.column_path().parts()[0].eq_ignore_ascii_case(field.name()));
+        column.map_or(0, |column| column.num_values() as u64)
+    }
+}
+
+/// The library builds and drops a schema by recursion, so it gets a stack on which any footer of this size is safe.
+fn decode(footer: &[u8]) -> Result<ParquetMetaData> {
+    let decode = || {
+        let options = ParquetMetaDataOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        let metadata = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options))?;
+        let mut level = vec![metadata.file_metadata().schema()];
+        for _ in 0..=limits::NESTING {
+            level = level
+                .iter()
+                .filter(|node| node.is_group())
+                .flat_map(|node| node.get_fields())
+                .map(AsRef::as_ref)
+                .collect();
+        }
+        ensure!(level.is_empty(), "columns are nested past the limit of {} levels", limits::NESTING);
+        Ok(metadata)
+    };
+    let stack = footer.len().saturating_mul(256).clamp(1 << 20, 1 << 30);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, decode)?;
+        thread.join().unwrap_or_else(|_| Err(anyhow!("it cannot be decoded")))
+    })
+}
+
+#[derive(Clone)]
+pub struct Chunks(Arc<dyn File>);
+
+impl Chunks {
+    fn footer(&self) -> Result<Bytes> {
+        let tail_start = self.len().checked_sub(FOOTER_SIZE as u64).context("it is too short")?;
+        let tail = FooterTail::try_from(&self.get_bytes(tail_start, FOOTER_SIZE)?[..])
+            .map_err(|_| anyhow!("it does not end in PAR1"))?;
+        let start = tail_start.checked_sub(tail.metadata_length() as u64).context("it is shorter than its footer")?;
+        Ok(self.get_bytes(start, tail.metadata_length())?)
+    }
+}
+
+impl Length for Chunks {
+    fn len(&self) -> u64 {
+        self.0.size()
+    }
+}
+
+impl ChunkReader for Chunks {
+    type T = BufReader<Stream>;
+
+    /// Only page headers are read this way.
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        Ok(BufReader::with_capacity(512, Stream::new(self.0.clone(), start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
+        if start.saturating_add(length as u64) > self.len() {
+            return Err(ParquetError::EOF("a page lies past the end of the file".into()));
+        }
+        let mut bytes = vec![0; length];
+        Stream::new(self.0.clone(), start).read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}

@@ -1,0 +1,112 @@
+//! Parquet runs tables. The two timing columns, nearly all of a file, take a fast path; Arrow reads the rest.
+
+mod footer;
+mod levels;
+mod timings;
+
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use self::footer::Table;
+use self::timings::{Leaves, Timings};
+use super::arrow::{self, Batches};
+use super::row::Layout;
+use super::{Format, Reader, Request, Size, Survey};
+use crate::files::Files;
+use crate::runs::{Fault, Field, Fields, Record};
+use crate::value::Type;
+
+/// A row group is cut into parts of about this many iterations, so that threads can share a large one.
+const PART_ITERATIONS: u64 = 1 << 20;
+/// Each part skips the runs before it, so their number is bounded.
+const MOST_PARTS: u64 = 32;
+
+pub struct Parquet;
+
+impl Format for Parquet {
+    fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
+        let table = Table::open(files, path)?;
+        let mut parts = Vec::new();
+        for (group, rows) in table.row_groups().into_iter().enumerate() {
+            let count = (table.values(group, Field::TIter) / PART_ITERATIONS).clamp(1, MOST_PARTS) as usize;
+            parts.extend((0..count).map(|part| rows.len() * (part + 1) / count - rows.len() * part / count));
+        }
+        Ok(Survey { parts, stamp: table.stamp })
+    }
+
+    fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
+        let table = Table::open(files, path)?;
+        let mut layout = Layout::new(&arrow::names(table.metadata.schema()), request)?;
+        let leaves = Leaves::find(&table, &layout);
+        if leaves.is_some() {
+            layout.omit_timings();
+        }
+        let stamp = table.stamp;
+        Ok((
+            Box::new(ParquetReader { table, layout, fields: request.fields, leaves, timings: None, batches: None }),
+            stamp,
+        ))
+    }
+
+    fn size(&self, files: &Files, path: &str) -> Result<Size> {
+        let table = Table::open(files, path)?;
+        let groups = table.row_groups();
+        let values = |field| (0..groups.len()).map(|group| table.values(group, field)).fold(0, u64::saturating_add);
+        let runs = groups.last().map_or(0, |rows| rows.end as u64);
+        Ok(Size { runs, iterations: values(Field::TIter), stages: values(Field::TStages) })
+    }
+
+    fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>> {
+        Ok(arrow::columns(Table::open(files, path)?.metadata.schema()))
+    }
+}
+
+struct ParquetReader {
+    table: Table,
+    layout: Layout,
+    fields: Fields,
+    /// Set if the timing columns are wanted and can take the fast path.
+    leaves: Option<Leaves>,
+    /// With the row group that they are in.
+    timings: Option<(usize, Timings)>,
+    batches: Option<Batches>,
+}
+
+impl Reader for ParquetReader {
+    fn seek(&mut self, runs: Range<usize>) -> Result<()> {
+        let mut groups = self.table.row_groups().into_iter().enumerate();
+        let (group, rows) = groups.find(|(_, rows)| rows.contains(&runs.start)).context("no such run")?;
+        let offset = runs.start - rows.start;
+        if let Some(leaves) = &self.leaves {
+            let mut timings = match self.timings.take() {
+                Some((current, timings)) if current == group => timings,
+                _ => Timings::open(&self.table, group, leaves, self.fields)?,
+            };
+            timings.skip_to(offset)?;
+            self.timings = Some((group, timings));
+        }
+        let has_timings = self.layout.position(Field::TIter).is_some();
+        let metadata = self.table.metadata.clone();
+        let columns = ProjectionMask::roots(metadata.parquet_schema(), self.layout.columns());
+        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(self.table.chunks.clone(), metadata)
+            .with_row_groups(vec![group])
+            .with_projection(columns)
+            .with_offset(offset)
+            .with_limit(runs.len())
+            .with_batch_size(if has_timings { 16 } else { 1024 })
+            .build()?;
+        self.batches = Some(Batches::new(&self.layout, batches));
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<Result<Record, Fault>> {
+        let record = self.batches.as_mut().context("no part is open")?.read(&self.layout)?;
+        match &mut self.timings {
+            Some((_, timings)) => timings.complete(record),
+            None => Ok(record),
+        }
+    }
+}
