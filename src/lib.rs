@@ -13,8 +13,11 @@ mod value;
 pub mod sources;
 
 // Models, in plain Rust.
+mod encode;
+mod jobs;
 mod runs;
 mod stats;
+mod summary;
 
 // What SQL sees: table functions, scalar functions, and the views and macros of `sql/`.
 mod catalog;

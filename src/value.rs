@@ -19,6 +19,8 @@ pub enum Type {
     Date,
     Timestamp,
     TimestampTz,
+    /// Its values are positions in this list, as `Value::Int`.
+    Enum(Vec<String>),
     List(Box<Type>),
     Struct(Vec<(String, Type)>),
 }
@@ -55,6 +57,7 @@ impl fmt::Display for Type {
             Type::Date => "DATE",
             Type::Timestamp => "TIMESTAMP",
             Type::TimestampTz => "TIMESTAMPTZ",
+            Type::Enum(_) => "ENUM",
             Type::Struct(_) => "STRUCT",
             Type::List(item) => return write!(f, "{item}[]"),
         })
@@ -140,6 +143,19 @@ impl<'a> Value<'a> {
             Value::Doubles(numbers) => Ok(Cow::Borrowed(numbers)),
             _ => self.items()?.iter().map(Value::number).collect(),
         }
+    }
+
+    /// NULL, which is what `list()` gives for no rows, has no items.
+    pub fn items_or_none(&self) -> Result<Cow<'_, [Value<'a>]>> {
+        self.present().map_or(Ok(Cow::default()), Value::items)
+    }
+
+    pub fn numbers_or_none(&self) -> Result<Cow<'_, [f64]>> {
+        self.present().map_or(Ok(Cow::default()), Value::numbers)
+    }
+
+    pub fn texts(&self) -> Result<Vec<String>> {
+        self.items()?.iter().map(|item| item.text().map(String::from)).collect()
     }
 
     /// A struct's field, in any letter case. NULL if there is none.

@@ -10,9 +10,14 @@ use crate::scalars::Scalar;
 
 pub use views::sqlite_views;
 
-/// Each file is one `CREATE MACRO`.
-const MACROS: &[Script] =
-    scripts!("macros": view_sql, expand_table, labels, kruskal_wallis, conover_iman, shapiro_wilk, functions, glossary);
+/// Each file is one `CREATE MACRO`. A macro comes after those that it calls, as `iter.main.name`.
+const MACROS: &[Script] = scripts!("macros":
+    view_sql, expand_table, labels, kruskal_wallis, conover_iman, shapiro_wilk,
+    encode_fit, encode_partial, encode_merge, encode_apply, encode_decode, infer_schema, to_vectors, from_vectors, batches,
+    partial_summary, merge_summaries, partial_list_summaries, merge_list_summaries, summary_stats, summary_approx_quantile,
+    job_histories, job_lifecycle, job_stretches, job_resources, job_profiles, utilisation, wait_by_size,
+    functions, glossary,
+);
 
 pub fn scalars() -> Vec<Scalar> {
     views::scalars().into_iter().chain(reference::scalars()).collect()
@@ -27,6 +32,8 @@ pub fn macro_definitions(catalog: &str) -> String {
         let query = format!("iter_view_query({}, source, ignore_errors)", quote::text(view.name));
         format!("{create}{}{} AS TABLE FROM query({query});\n", view.name, views::PARAMETERS)
     };
-    let own = |script: &Script| script.sql().replacen("CREATE MACRO ", &create, 1) + ";\n";
+    let own = |script: &Script| {
+        script.sql().replace("iter.main.", &format!("{catalog}.main.")).replacen("CREATE MACRO ", &create, 1) + ";\n"
+    };
     views::VIEWS.iter().map(view).chain(MACROS.iter().map(own)).collect()
 }

@@ -6,6 +6,7 @@ use super::MACROS;
 use super::script::Script;
 use super::views::{PARAMETERS, VIEWS};
 use crate::scalars::Scalar;
+use crate::scalars::jobs::EXPAND_NODELIST;
 use crate::tables::{self, Arguments};
 use crate::value::Type::{self, Text};
 use crate::value::Value;
@@ -38,7 +39,9 @@ fn functions() -> Vec<[String; 5]> {
         [&format!("iter.{}", script.name), kind, parameters, script.help(), script.example().unwrap_or_default()]
             .map(String::from)
     };
-    tables::functions().map(table).chain(VIEWS.iter().map(view)).chain(MACROS.iter().map(own)).collect()
+    let [name, parameters, help, example] = EXPAND_NODELIST;
+    let scalar = [name, "scalar function", parameters, help, example].map(String::from);
+    tables::functions().map(table).chain([scalar]).chain(VIEWS.iter().map(view)).chain(MACROS.iter().map(own)).collect()
 }
 
 /// A view or macro lists only the columns that it introduces.

@@ -26,7 +26,12 @@ pub const PARAMETERS: &str = "(source, ignore_errors := false)";
 
 pub fn scalars() -> Vec<Scalar> {
     let is_set = |flag: &Value| *flag == Value::Boolean(true);
-    let definition = Struct(vec![("name".into(), Text), ("query".into(), Text), ("is_core".into(), Boolean)]);
+    let definition = Struct(vec![
+        ("name".into(), Text),
+        ("query".into(), Text),
+        ("is_core".into(), Boolean),
+        ("function".into(), Text),
+    ]);
     vec![
         Scalar::new("iter_view_query", [Text, Any, Boolean], Text, move |[name, source, ignore_errors]| {
             Ok(query(name.text()?, &duckdb_arguments(&tables::paths(source)?, is_set(ignore_errors)))?.into())
@@ -35,7 +40,8 @@ pub fn scalars() -> Vec<Scalar> {
             let arguments = duckdb_arguments(&absolute_paths(&tables::paths(source)?)?, is_set(ignore_errors));
             Ok(Value::list(definitions(VIEWS, &arguments).into_iter().map(|(name, query)| {
                 let is_core = VIEWS[..CORE].iter().any(|view| view.name == name);
-                Value::tuple([name.into(), query.into(), is_core.into()])
+                let function = CAMPAIGN.iter().find(|table| table.0 == name).map(|table| table.1.name);
+                Value::tuple([name.into(), query.into(), is_core.into(), function.into()])
             })))
         }),
     ]

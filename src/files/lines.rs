@@ -93,6 +93,11 @@ impl Lines {
         self.number
     }
 
+    /// The current line as an error message names it.
+    pub fn place(&self, path: &str) -> String {
+        format!("{path}, line {}", self.number)
+    }
+
     /// False on a last line that has no line end, as in a file that was cut short.
     pub fn is_terminated(&self) -> bool {
         self.terminated

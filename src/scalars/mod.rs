@@ -1,7 +1,10 @@
 //! The scalar functions. Those named `iter_*` serve the macros of `sql/` and are not for users to call.
 
+mod encode;
+pub mod jobs;
 mod runs;
 mod stats;
+mod summary;
 
 use std::sync::Arc;
 
@@ -10,7 +13,10 @@ use anyhow::Result;
 use crate::value::{Type, Value};
 
 pub fn all() -> Vec<Scalar> {
-    [runs::scalars, stats::scalars, crate::catalog::scalars].iter().flat_map(|scalars| scalars()).collect()
+    [runs::scalars, stats::scalars, encode::scalars, summary::scalars, jobs::scalars, crate::catalog::scalars]
+        .iter()
+        .flat_map(|scalars| scalars())
+        .collect()
 }
 
 pub struct Scalar {
@@ -31,6 +37,10 @@ type Plain = Box<dyn Fn(&[Value]) -> Result<Value<'static>> + Send + Sync>;
 pub type Prepared = Arc<dyn Fn(&Value) -> Result<Value<'static>> + Send + Sync>;
 
 impl Scalar {
+    pub fn prepared(name: &'static str, returns: Type, prepare: fn(&str) -> Result<Prepared>) -> Self {
+        Scalar { name, parameters: vec![Type::Text, Type::Any], returns, body: Body::Prepared(prepare) }
+    }
+
     pub fn new<const N: usize>(
         name: &'static str,
         parameters: [Type; N],

@@ -20,23 +20,18 @@ pub fn scalars() -> Vec<Scalar> {
             Ok(Value::list(ranks(values, labels)?.conover_iman().iter().map(|pair| to_struct(&conover, pair))))
         }),
         Scalar::new("iter_shapiro_wilk", [Double.list()], struct_type(&shapiro), move |[values]| {
-            Ok(to_struct(&shapiro, &shapiro_wilk(&numbers(values)?)))
+            Ok(to_struct(&shapiro, &shapiro_wilk(&values.numbers_or_none()?)))
         }),
         Scalar::new("iter_describe", [Double.list()], struct_type(&figures), move |[values]| {
-            Ok(to_struct(&figures, &describe(&numbers(values)?)))
+            Ok(to_struct(&figures, &describe(&values.numbers_or_none()?)))
         }),
     ]
 }
 
-/// `list()` of no rows is NULL.
-fn numbers(list: &Value) -> Result<Vec<f64>> {
-    Ok(list.present().map(Value::numbers).transpose()?.unwrap_or_default().into_owned())
-}
-
 fn ranks(values: &Value, labels: &Value) -> Result<Ranks> {
-    let (values, labels) = (numbers(values)?, labels.present().map(Value::items).transpose()?.unwrap_or_default());
+    let (values, labels) = (values.numbers_or_none()?, labels.items_or_none()?);
     ensure!(values.len() == labels.len(), "there are {} values but {} labels", values.len(), labels.len());
-    Ranks::new(labels.iter().zip(values).filter_map(|(label, value)| Some((label.text().ok()?, value))))
+    Ranks::new(labels.iter().zip(values.iter().copied()).filter_map(|(label, value)| Some((label.text().ok()?, value))))
 }
 
 fn test_fields(statistic: &str) -> Vec<Column<Test>> {

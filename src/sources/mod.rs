@@ -1,5 +1,6 @@
 //! File formats. Those of runs each give records to a `Campaign`; the others give job records or ARFF rows.
 
+pub mod arff;
 mod arrow;
 mod campaign;
 mod inputs;
@@ -8,18 +9,25 @@ mod json;
 mod parquet;
 pub mod raw;
 mod row;
+pub mod sacct;
+pub mod swf;
 
 use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::files::Files;
+use crate::files::{Files, Lines};
 use crate::runs::{Fault, Fields, Record};
 use crate::value::Type;
 
 pub use campaign::{Campaign, Plan, Runs, Selection};
 pub use inputs::text_files;
 pub use row::record_of_struct;
+
+/// The error for a malformed line of a job log.
+fn bad_line(path: &str, lines: &Lines, error: anyhow::Error) -> anyhow::Error {
+    anyhow::anyhow!("{}: {error:#}.\nSkip such lines with ignore_errors := true.", lines.place(path))
+}
 
 /// What a query wants of each run.
 #[derive(Clone)]

@@ -58,7 +58,7 @@ pub struct Arguments {
 /// The paths in a source argument.
 pub fn paths(source: &Value) -> Result<Vec<String>> {
     let paths: Result<Vec<String>> = match source {
-        Value::List(items) => items.iter().map(|item| Ok(item.text()?.into())).collect(),
+        Value::List(_) => source.texts(),
         _ => source.text().map(|path| vec![path.into()]),
     };
     let paths = paths.context("the source must be a path or a list of paths")?;

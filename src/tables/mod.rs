@@ -1,17 +1,21 @@
 //! The table functions, one file each, and the interface through which hosts read them.
 
+mod arff;
 mod arguments;
 mod campaign;
 mod columns;
 mod findings;
 mod groups;
 pub mod iterations;
+mod job_columns;
 mod progress;
 mod proteo;
 mod read_runs;
 mod resizes;
 pub mod rows;
+mod sacct;
 mod stages;
+mod swf;
 
 use std::borrow::Cow;
 
@@ -33,7 +37,7 @@ pub const CAMPAIGN: &[(&str, &Function)] = &[
     ("findings", &findings::FUNCTION),
 ];
 
-const OTHERS: &[&Function] = &[];
+const OTHERS: &[&Function] = &[&arff::FUNCTION, &swf::FUNCTION, &sacct::FUNCTION];
 
 pub fn functions() -> impl Iterator<Item = &'static Function> {
     CAMPAIGN.iter().map(|&(_, function)| function).chain(OTHERS.iter().copied())

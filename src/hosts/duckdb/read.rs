@@ -71,7 +71,7 @@ impl Input {
     pub unsafe fn get(&self, row: usize) -> Result<Value<'_>> {
         // SAFETY: by the contract. List entries and array sizes lie within their child vectors.
         unsafe {
-            if !self.validity.is_null() && (*self.validity.add(row / 64) >> (row % 64)) & 1 == 0 {
+            if !self.is_valid(row) {
                 return Ok(Value::Null);
             }
             Ok(match &self.kind {
@@ -91,12 +91,20 @@ impl Input {
         }
     }
 
+    unsafe fn is_valid(&self, row: usize) -> bool {
+        // SAFETY: a mask, if there is one, has a bit for each row.
+        self.validity.is_null() || unsafe { (*self.validity.add(row / 64) >> (row % 64)) & 1 == 1 }
+    }
+
     unsafe fn slice(&self, start: usize, length: usize) -> Result<Value<'_>> {
         // SAFETY: the caller's rows exist.
         unsafe {
-            if matches!(self.kind, Kind::Plain(DUCKDB_TYPE_DUCKDB_TYPE_DOUBLE)) && self.validity.is_null() && length > 0
-            {
-                return Ok(std::slice::from_raw_parts(self.data.cast::<f64>().add(start), length).into());
+            if matches!(self.kind, Kind::Plain(DUCKDB_TYPE_DUCKDB_TYPE_DOUBLE)) && length > 0 {
+                let numbers = std::slice::from_raw_parts(self.data.cast::<f64>().add(start), length);
+                // `Doubles` cannot tell NaN from NULL.
+                if (start..).zip(numbers).all(|(row, number)| self.is_valid(row) && !number.is_nan()) {
+                    return Ok(numbers.into());
+                }
             }
             Ok(Value::List((start..start + length).map(|row| self.get(row)).collect::<Result<_>>()?))
         }

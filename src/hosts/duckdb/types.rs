@@ -33,6 +33,11 @@ pub fn result_type(ty: &Type) -> LogicalType {
             Type::Date => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_DATE),
             Type::Timestamp => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP),
             Type::TimestampTz => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ),
+            Type::Enum(states) => {
+                let states: Vec<_> = states.iter().map(|state| c_string(state)).collect();
+                let mut names: Vec<*const c_char> = states.iter().map(|state| state.as_ptr()).collect();
+                duckdb_create_enum_type(names.as_mut_ptr(), names.len() as idx_t)
+            }
             Type::List(item) => duckdb_create_list_type(result_type(item).raw),
             Type::Struct(fields) => {
                 let members: Vec<_> = fields.iter().map(|(name, ty)| (c_string(name), result_type(ty))).collect();

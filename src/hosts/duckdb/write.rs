@@ -67,7 +67,7 @@ impl<'a> Output<'a> {
             Type::Integer | Type::Date => spread(self.slots::<i32>(rows)),
             Type::BigInt | Type::Double | Type::Timestamp | Type::TimestampTz => spread(self.slots::<i64>(rows)),
             Type::Text | Type::Any | Type::Blob | Type::List(_) => spread(self.slots::<[u64; 2]>(rows)),
-            Type::Struct(_) => rows.skip(1).try_for_each(|row| self.set(row, value))?,
+            Type::Enum(_) | Type::Struct(_) => rows.skip(1).try_for_each(|row| self.set(row, value))?,
         }
         Ok(())
     }
@@ -78,6 +78,12 @@ impl<'a> Output<'a> {
             (Value::Boolean(flag), Type::Boolean) => *self.slot(row) = u8::from(*flag),
             (Value::Int(int), Type::Integer) => *self.slot(row) = i32::try_from(*int)?,
             (Value::Int(int), Type::BigInt) => *self.slot(row) = *int,
+            // DuckDB stores an ENUM in the narrowest unsigned integer that can count its states.
+            (&Value::Int(state), Type::Enum(states)) if (state as usize) < states.len() => match states.len() {
+                ..=0xff => *self.slot(row) = state as u8,
+                0x100..=0xffff => *self.slot(row) = state as u16,
+                _ => *self.slot(row) = state as u32,
+            },
             (Value::Double(number), Type::Double) => *self.slot(row) = *number,
             (Value::Date(days), Type::Date) => *self.slot(row) = *days,
             (Value::Timestamp(micros), Type::Timestamp | Type::TimestampTz) => *self.slot(row) = *micros,

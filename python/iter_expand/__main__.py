@@ -1,0 +1,3 @@
+from iter_expand.cli import main
+
+raise SystemExit(main())

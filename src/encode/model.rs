@@ -1,0 +1,91 @@
+//! A fitted encoding: all that it takes to encode other rows, and to decode them.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::encoder::Encoder;
+use super::spec::Plan;
+use super::{Column, Document, Spec, State};
+use crate::{limits, quote};
+
+#[derive(Serialize, Deserialize)]
+pub struct Model {
+    /// For the record: the columns say everything that is applied.
+    spec: serde_json::Value,
+    pub columns: Vec<Column>,
+}
+
+impl Document for Model {
+    const KIND: &str = "encoding model";
+    const VERSION: u32 = 1;
+
+    fn validate(&self) -> Result<()> {
+        for column in &self.columns {
+            column.validate().with_context(|| format!("column {}", quote::name(&column.name)))?;
+        }
+        let width: usize = self.columns.iter().map(|column| column.outputs.len()).sum();
+        ensure!(
+            (1..=limits::COLUMNS).contains(&width),
+            "it gives {width} columns, outside the limits of 1 to {}",
+            limits::COLUMNS
+        );
+        Ok(())
+    }
+}
+
+impl Model {
+    pub fn fit(state: State) -> Result<Self> {
+        let spec = Spec::new(state.spec)?;
+        let mut plans = vec![Plan::default(); state.columns.len()];
+        for (selector, plan) in &spec.plans {
+            plans[selector.find(&state.columns)?] = plan.clone();
+        }
+        // Columns that keep their names have the first claim to them.
+        let kept = state.columns.iter().zip(&plans).filter(|(_, plan)| !plan.dummycode);
+        let mut names = Names { taken: kept.map(|(name, _)| name.to_lowercase()).collect(), clashes: HashMap::new() };
+        let mut columns = Vec::new();
+        for ((name, plan), statistics) in state.columns.into_iter().zip(plans).zip(state.statistics) {
+            let place = format!("column {}", quote::name(&name));
+            let (encoder, fill) = statistics.finish(&plan, &spec).context(place.clone())?;
+            let outputs =
+                if plan.dummycode { names.dummies(&name, &encoder).context(place)? } else { vec![name.clone()] };
+            columns.push(Column { name, encoder, dummycode: plan.dummycode, omit: plan.omit, fill, outputs });
+        }
+        let model = Model { spec: spec.json, columns };
+        model.validate().map(|()| model)
+    }
+}
+
+/// The names of encoded columns, which SQL compares without regard to letter case.
+struct Names {
+    taken: HashSet<String>,
+    clashes: HashMap<String, usize>,
+}
+
+impl Names {
+    fn dummies(&mut self, column: &str, encoder: &Encoder) -> Result<Vec<String>> {
+        let width = encoder.width();
+        ensure!(
+            self.taken.len() + width <= limits::COLUMNS,
+            "its {width} dummy columns are past the limit of {} in all",
+            limits::COLUMNS
+        );
+        let suffix = |index: usize| match encoder {
+            Encoder::Recode { categories } => categories.names()[index].replace(char::is_control, "_"),
+            _ => (index + 1).to_string(),
+        };
+        Ok((0..width).map(|index| self.unique(&format!("{column}_{}", suffix(index)))).collect())
+    }
+
+    fn unique(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while !self.taken.insert(name.to_lowercase()) {
+            let clashes = self.clashes.entry(wanted.to_lowercase()).or_insert(1);
+            *clashes += 1;
+            name = format!("{wanted}_{clashes}");
+        }
+        name
+    }
+}

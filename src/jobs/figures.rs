@@ -1,0 +1,17 @@
+//! What every job log says of a job.
+
+/// Times are seconds since 1970. Whatever the log does not tell is `None`.
+#[derive(Clone, Copy, Default)]
+pub struct Figures {
+    pub submit: Option<f64>,
+    pub start: Option<f64>,
+    pub end: Option<f64>,
+    pub wait: Option<f64>,
+    pub run: Option<f64>,
+    pub paused: Option<f64>,
+    pub requeued: Option<f64>,
+    pub turnaround: Option<f64>,
+    /// Of the first allocation.
+    pub procs: Option<i64>,
+    pub proc_seconds: Option<f64>,
+}

@@ -1,0 +1,57 @@
+//! The forms in which `sacct` prints times, durations, sizes and counts. An outer `None` means a malformed value.
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Seconds since 1970, from `2025-09-12T14:06:12` in `zone` or from the seconds themselves.
+pub fn time(text: &str, zone: &TimeZone) -> Option<Option<f64>> {
+    if text.len() == "2025-09-12T14:06:12".len() && text.as_bytes()[4] == b'-' {
+        return Some(Some(zone.to_timestamp(text.parse::<DateTime>().ok()?).ok()?.as_second() as f64));
+    }
+    if is_one_of(text, &["Unknown", "None"]) {
+        Some(None)
+    } else {
+        text.parse::<u32>().ok().map(|seconds| Some(seconds.into()))
+    }
+}
+
+fn is_unset(text: &str) -> bool {
+    is_one_of(text, &["UNLIMITED", "Partition_Limit", "INVALID", "Unknown"])
+}
+
+/// Seconds, from `[D-]HH:MM:SS` or `MM:SS.mmm`.
+pub fn duration(text: &str) -> Option<Option<f64>> {
+    if is_unset(text) {
+        return Some(None);
+    }
+    let whole = |digits: &str| digits.parse::<u32>().ok().map(f64::from);
+    let (days, clock) = text.split_once('-').unwrap_or(("0", text));
+    let mut parts = clock.rsplitn(3, ':');
+    let seconds: f64 = parts.next()?.parse().ok().filter(|seconds| (0.0..61.0).contains(seconds))?;
+    let (minutes, hours) = (whole(parts.next()?)?, whole(parts.next().unwrap_or("0"))?);
+    Some(Some(((whole(days)? * 24.0 + hours) * 60.0 + minutes) * 60.0 + seconds))
+}
+
+/// Seconds, from a whole number of `unit` seconds.
+pub fn raw_duration(text: &str, unit: f64) -> Option<Option<f64>> {
+    if is_unset(text) { Some(None) } else { Some(Some(text.parse::<u64>().ok()? as f64 * unit)) }
+}
+
+/// A number with an optional K, M, G, T or P, which are powers of 1024. Slurm also prints large counts this way.
+pub fn size(text: &str) -> Option<Option<f64>> {
+    let power = "KMGTP".find(text.chars().last()?.to_ascii_uppercase());
+    let number: f64 = text[..text.len() - usize::from(power.is_some())].parse().ok()?;
+    let size = number * 1024_f64.powi(power.map_or(0, |power| power as i32 + 1));
+    (0.0..9e18).contains(&size).then_some(Some(size))
+}
+
+/// The count of one resource in a list such as `cpu=32,mem=128G,node=1`.
+pub fn resource(list: &str, name: &str) -> Option<Option<f64>> {
+    let count =
+        list.split(',').find_map(|entry| entry.split_once('=').filter(|(key, _)| key.eq_ignore_ascii_case(name)));
+    count.map_or(Some(None), |(_, count)| size(count))
+}

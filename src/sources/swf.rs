@@ -1,0 +1,206 @@
+//! The Standard Workload Format of the Parallel Workloads Archive: 18 numbers a line, with -1 for unknown.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::files::{FileSystem, Lines};
+use crate::jobs::{Figures, Lifecycle, State};
+use crate::value::quoted;
+
+#[derive(Clone, Copy)]
+pub enum Field {
+    Job,
+    Submit,
+    Wait,
+    Run,
+    Procs,
+    CpuTime,
+    Memory,
+    RequestedProcs,
+    RequestedTime,
+    RequestedMemory,
+    Status,
+    User,
+    Group,
+    Executable,
+    Queue,
+    Partition,
+    PrecedingJob,
+    ThinkTime,
+}
+
+const FIELDS: usize = Field::ThinkTime as usize + 1;
+
+/// NaN where the log has -1.
+#[derive(Clone, Copy)]
+pub struct Line([f64; FIELDS]);
+
+impl Line {
+    fn parse(text: &str) -> Result<Self> {
+        use Field::*;
+        let (mut line, mut count) = (Line([f64::NAN; FIELDS]), 0);
+        // Some logs add fields of their own after the 18th.
+        for (slot, token) in line.0.iter_mut().zip(text.split_ascii_whitespace()) {
+            count += 1;
+            if token != "-1" {
+                let number = token.parse::<i64>().map(|whole| whole as f64).or_else(|_| token.parse());
+                let number = number.ok().filter(|number| number.abs() < 1e15);
+                let number = number.ok_or_else(|| {
+                    anyhow!("field {count} is {}, not a number; fields are separated by blanks", quoted(token))
+                })?;
+                *slot = if number == -1.0 { f64::NAN } else { number };
+            }
+        }
+        ensure!(count == FIELDS, "{count} fields, where SWF has {FIELDS}");
+        for field in [Job, Procs, RequestedProcs, Status, User, Group, Executable, Queue, Partition, PrecedingJob] {
+            let number = line.get(field).unwrap_or(0.0);
+            ensure!(number as i64 as f64 == number, "field {} is {number}, not a whole number", field as usize + 1);
+        }
+        Ok(line)
+    }
+
+    pub fn get(&self, field: Field) -> Option<f64> {
+        Some(self.0[field as usize]).filter(|number| !number.is_nan())
+    }
+
+    pub fn whole(&self, field: Field) -> Option<i64> {
+        self.get(field).map(|number| number as i64)
+    }
+
+    /// Whether this is one part of a job that was swapped out.
+    fn is_part(&self) -> bool {
+        matches!(self.whole(Field::Status), Some(2..=4))
+    }
+
+    fn state(&self) -> Option<State> {
+        match self.whole(Field::Status)? {
+            1 | 3 => Some(State::Success),
+            0 | 4 => Some(State::Failed),
+            2 => Some(State::Paused),
+            5 => Some(State::Canceled),
+            _ => None,
+        }
+    }
+}
+
+pub struct Job {
+    pub figures: Figures,
+    pub state: Option<State>,
+    /// The job's summary line, or else its first part with the status of its last.
+    pub line: Line,
+    pub parts: usize,
+    /// The header's UnixStartTime.
+    pub log_start: Option<f64>,
+    pub filename: Arc<str>,
+}
+
+pub struct Log {
+    path: Arc<str>,
+    lines: Lines,
+    ignore_errors: bool,
+    start: Option<f64>,
+    /// The lines read and not yet given as a job.
+    pending: Vec<Line>,
+}
+
+impl Log {
+    pub fn open(files: &dyn FileSystem, path: &str, ignore_errors: bool) -> Result<Self> {
+        let lines = Lines::open(files, path).context(path.to_owned())?;
+        Ok(Log { path: path.into(), lines, ignore_errors, start: None, pending: Vec::new() })
+    }
+
+    pub fn next_job(&mut self) -> Result<Option<Job>> {
+        // A comment between two jobs belongs to the later one, as where logs were joined.
+        let mut start = self.start;
+        let mut complete = self.pending.len();
+        while let Some(line) = self.next_line()? {
+            let goes_on = |last: &Line| {
+                let has_ended = matches!(last.whole(Field::Status), Some(3 | 4)) && line.is_part();
+                last.get(Field::Job) == line.get(Field::Job) && (last.is_part() || line.is_part()) && !has_ended
+            };
+            let is_same_job = self.pending.last().is_none_or(goes_on);
+            self.pending.push(line);
+            if !is_same_job {
+                break;
+            }
+            (complete, start) = (complete + 1, self.start);
+        }
+        let job = (complete > 0).then(|| job(&self.pending[..complete], start, self.path.clone()));
+        self.pending.drain(..complete);
+        Ok(job)
+    }
+
+    fn next_line(&mut self) -> Result<Option<Line>> {
+        while self.lines.advance().with_context(|| self.path.to_string())? {
+            let line = match self.lines.bytes().strip_prefix(b";") {
+                Some(comment) => start_time(comment).map(|start| self.start = start.or(self.start)).map(|()| None),
+                None => self.lines.text().and_then(Line::parse).map(Some),
+            };
+            match line {
+                Ok(None) => {}
+                Err(_) if self.ignore_errors => {}
+                line => return line.map_err(|error| super::bad_line(&self.path, &self.lines, error)),
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Other comments are free text in any encoding, and are not looked at.
+fn start_time(comment: &[u8]) -> Result<Option<f64>> {
+    let mut halves = comment.splitn(2, |&byte| byte == b':').map(<[u8]>::trim_ascii);
+    let (Some(key), Some(value)) = (halves.next(), halves.next()) else { return Ok(None) };
+    if !key.eq_ignore_ascii_case(b"UnixStartTime") || value.is_empty() {
+        return Ok(None);
+    }
+    let value = str::from_utf8(value)?.split_whitespace().next().unwrap_or_default();
+    let seconds: i64 =
+        value.parse().ok().with_context(|| format!("UnixStartTime is {}, not a number", quoted(value)))?;
+    Ok((seconds != -1).then_some(seconds as f64))
+}
+
+/// A job is its parts or its summary, never both. The parts tell more, so they are used if they reach the end.
+fn job(lines: &[Line], log_start: Option<f64>, filename: Arc<str>) -> Job {
+    let summary = lines.iter().find(|line| !line.is_part());
+    let uses_parts = summary.is_none() || lines.iter().any(|line| matches!(line.whole(Field::Status), Some(3 | 4)));
+    let parts = || lines.iter().filter(|line| line.is_part() == uses_parts);
+    let mut line = *summary.unwrap_or(&lines[0]);
+    if summary.is_none() {
+        line.0[Field::Status as usize] = lines[lines.len() - 1].0[Field::Status as usize];
+    }
+    let submit =
+        lines.iter().find_map(|line| line.get(Field::Submit)).map(|seconds| seconds + log_start.unwrap_or(0.0));
+
+    // The clock starts at submission. An unknown time is NaN, and makes unknown whatever depends on it.
+    let (mut lifecycle, mut clock, mut run, mut proc_seconds) = (Lifecycle::default(), 0.0, 0.0, 0.0);
+    lifecycle.apply(clock, State::Queued);
+    for (index, part) in parts().enumerate() {
+        let [wait, seconds, procs] = [Field::Wait, Field::Run, Field::Procs].map(|field| part.0[field as usize]);
+        clock += wait;
+        let never_ran = seconds.is_nan() && (procs.is_nan() || procs == 0.0 || part.state() == Some(State::Canceled));
+        if !never_ran {
+            lifecycle.apply(clock, if index == 0 { State::InExec } else { State::Resumed });
+            clock += seconds;
+        }
+        // A job of unknown status has ended too, though the log does not say how.
+        lifecycle.apply(clock, part.state().unwrap_or(State::Failed));
+        (run, proc_seconds) = (run + seconds, proc_seconds + seconds * procs);
+    }
+    let known = |seconds: f64| Some(seconds).filter(|seconds| !seconds.is_nan());
+    let at = |seconds: Option<f64>| known(submit? + seconds?);
+    let first = parts().next().unwrap_or(&line);
+    let figures = Figures {
+        submit,
+        start: at(lifecycle.start),
+        end: at(lifecycle.end),
+        wait: first.get(Field::Wait),
+        run: known(run),
+        paused: known(lifecycle.paused),
+        requeued: known(lifecycle.requeued),
+        turnaround: lifecycle.turnaround().and_then(known),
+        procs: first.whole(Field::Procs),
+        proc_seconds: known(proc_seconds),
+    };
+    Job { figures, state: line.state(), line, parts: parts().count(), log_start, filename }
+}
