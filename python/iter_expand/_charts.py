@@ -84,12 +84,14 @@ def timeline(query: Query) -> Figure | None:
         f"""WITH candidates AS (
             SELECT run_id, sizes, run_variants.variant, coalesce(sum(n_async), 0) AS overlapped
             FROM run_variants JOIN groups USING (run_id) WHERE run_variants.workload = $1 GROUP BY ALL)
-        SELECT min(run_id), sizes, variant FROM candidates
+        SELECT min(run_id), sizes, variant,
+            (SELECT coalesce(min(variant_idx), 0) FROM variants WHERE workload = $1 AND variants.variant = split_part(candidates.variant, '; ', 1))
+        FROM candidates
         WHERE sizes = (SELECT sizes FROM candidates ORDER BY overlapped > 0 DESC, length(sizes) DESC, run_id LIMIT 1)
-        GROUP BY ALL ORDER BY max(overlapped) DESC, 1 LIMIT {MOST_RUNS}"""
+        GROUP BY sizes, variant ORDER BY max(overlapped) DESC, 1 LIMIT {MOST_RUNS}"""
     )
     figure, axes = _new(3.2)
-    for index, (run_id, _, _) in enumerate(runs):
+    for run_id, _, _, index in runs:
         rows = query(
             f"SELECT run_iter_idx, t_iter, is_async FROM timeline WHERE run_id = {run_id} AND t_iter IS NOT NULL"
         )
@@ -102,7 +104,7 @@ def timeline(query: Query) -> Figure | None:
         ylim=(0, None),
     )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _legend(figure, ((index, f"run {run[0]}: {run[2].split('; ')[0]}") for index, run in enumerate(runs)))
+    _legend(figure, ((run[3], run[2].split("; ")[0]) for run in runs))
     return figure
 
 

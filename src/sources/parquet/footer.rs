@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytes::Bytes;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+use parquet::basic::{ConvertedType, Repetition};
 use parquet::errors::ParquetError;
 use parquet::file::FOOTER_SIZE;
 use parquet::file::metadata::{
     FooterTail, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 use parquet::file::reader::{ChunkReader, Length};
+use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 
 use crate::files::{File, Files, Stream};
 use crate::limits;
@@ -21,7 +22,9 @@ use crate::runs::Field;
 
 pub struct Table {
     pub chunks: Chunks,
-    pub metadata: ArrowReaderMetadata,
+    pub metadata: ParquetMetaData,
+    /// The file's schema, with its lists in the standard form.
+    pub schema: SchemaDescriptor,
     /// A hash of the footer, which holds every size and offset.
     pub stamp: u64,
 }
@@ -43,16 +46,14 @@ impl Table {
             "the file declares {runs} runs, past the limit of {}",
             limits::RUNS_PER_FILE
         );
-        // The embedded Arrow schema only says how a writer held the values, which makes no difference here.
-        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-        let stamp = foldhash::fast::FixedState::default().hash_one(&footer[..]);
-        Ok(Table { chunks, metadata: ArrowReaderMetadata::try_new(Arc::new(metadata), options)?, stamp })
+        let schema = SchemaDescriptor::new(standard_lists(&metadata.file_metadata().schema_descr().root_schema_ptr())?);
+        Ok(Table { chunks, metadata, schema, stamp: foldhash::fast::FixedState::default().hash_one(&footer[..]) })
     }
 
     /// The rows of each row group.
     pub fn row_groups(&self) -> Vec<Range<usize>> {
         let mut end = 0;
-        let rows = self.metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize);
+        let rows = self.metadata.row_groups().iter().map(|group| group.num_rows() as usize);
         rows.map(|count| {
             end += count;
             end - count..end
@@ -62,10 +63,30 @@ impl Table {
 
     /// How many values a row group declares for a field.
     pub fn values(&self, group: usize, field: Field) -> u64 {
-        let columns = self.metadata.metadata().row_group(group).columns();
+        let columns = self.metadata.row_group(group).columns();
         let column = columns.iter().find(|column| column.column_path().parts()[0].eq_ignore_ascii_case(field.name()));
         column.map_or(0, |column| column.num_values() as u64)
     }
+}
+
+/// Old writers nest lists in two levels, the repeated node being the inner list itself. The library takes that only
+/// one deep, so such a node is put into the wrapper that the standard form has. No level changes by it.
+fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
+    if node.is_primitive() {
+        return Ok(node.clone());
+    }
+    let (info, fields) =
+        (node.get_basic_info(), node.get_fields().iter().map(standard_lists).collect::<Result<Vec<_>>>()?);
+    let mut group =
+        Node::group_type_builder(info.name()).with_converted_type(info.converted_type()).with_fields(fields);
+    if info.has_repetition()
+        && info.repetition() == Repetition::REPEATED
+        && info.converted_type() == ConvertedType::LIST
+    {
+        let list = Arc::new(group.with_repetition(Repetition::REQUIRED).build()?);
+        group = Node::group_type_builder("list").with_fields(vec![list]);
+    }
+    Ok(Arc::new(if info.has_repetition() { group.with_repetition(info.repetition()) } else { group }.build()?))
 }
 
 /// The library builds and drops a schema by recursion, so it gets a stack on which any footer of this size is safe.

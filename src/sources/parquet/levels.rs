@@ -130,7 +130,7 @@ impl Levels<'_> {
 }
 
 /// Whole stretches are tested without branching, which the compiler turns into vector instructions.
-fn count_while_at_least(levels: &[i16], floor: i16) -> usize {
+pub fn count_while_at_least(levels: &[i16], floor: i16) -> usize {
     const STRETCH: usize = 32;
     let is_above = |stretch: &&[i16]| stretch.iter().fold(true, |all, &level| all & (level >= floor));
     let skipped = levels.chunks_exact(STRETCH).take_while(is_above).count() * STRETCH;

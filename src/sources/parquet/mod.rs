@@ -1,16 +1,19 @@
 //! Parquet runs tables. The two timing columns, nearly all of a file, take a fast path; Arrow reads the rest.
 
+mod counts;
 mod footer;
 mod levels;
+mod pages;
 mod timings;
 
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowSelector};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
 
 use self::footer::Table;
+use self::pages::RowGroup;
 use self::timings::{Leaves, Timings};
 use super::arrow::{self, Batches};
 use super::row::Layout;
@@ -39,7 +42,8 @@ impl Format for Parquet {
 
     fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
         let table = Table::open(files, path)?;
-        let mut layout = Layout::new(&arrow::names(table.metadata.schema()), request)?;
+        let names: Vec<&str> = table.schema.root_schema().get_fields().iter().map(|column| column.name()).collect();
+        let mut layout = Layout::new(&names, request)?;
         let leaves = Leaves::find(&table, &layout);
         if leaves.is_some() {
             layout.omit_timings();
@@ -60,7 +64,7 @@ impl Format for Parquet {
     }
 
     fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::columns(Table::open(files, path)?.metadata.schema()))
+        Ok(arrow::columns(&parquet_to_arrow_schema(&Table::open(files, path)?.schema, None)?))
     }
 }
 
@@ -80,33 +84,30 @@ impl Reader for ParquetReader {
         let mut groups = self.table.row_groups().into_iter().enumerate();
         let (group, rows) = groups.find(|(_, rows)| rows.contains(&runs.start)).context("no such run")?;
         let offset = runs.start - rows.start;
+        let pages = RowGroup { table: &self.table, metadata: self.table.metadata.row_group(group) };
         if let Some(leaves) = &self.leaves {
             let mut timings = match self.timings.take() {
                 Some((current, timings)) if current == group => timings,
-                _ => Timings::open(&self.table, group, leaves, self.fields)?,
+                _ => Timings::open(&pages, leaves, self.fields)?,
             };
             timings.skip_to(offset)?;
             self.timings = Some((group, timings));
         }
-        let has_timings = self.layout.position(Field::TIter).is_some();
-        let metadata = self.table.metadata.clone();
-        let columns = ProjectionMask::roots(metadata.parquet_schema(), self.layout.columns());
-        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(self.table.chunks.clone(), metadata)
-            .with_row_groups(vec![group])
-            .with_projection(columns)
-            .with_offset(offset)
-            .with_limit(runs.len())
-            .with_batch_size(if has_timings { 16 } else { 1024 })
-            .build()?;
+        let schema = &self.table.schema;
+        let columns =
+            parquet_to_arrow_field_levels(schema, ProjectionMask::roots(schema, self.layout.columns()), None)?;
+        let batch_runs = if self.layout.position(Field::TIter).is_some() { 16 } else { 1024 };
+        let selection = vec![RowSelector::skip(offset), RowSelector::select(runs.len())].into();
+        let batches = ParquetRecordBatchReader::try_new_with_row_groups(&columns, &pages, batch_runs, Some(selection))?;
         self.batches = Some(Batches::new(&self.layout, batches));
         Ok(())
     }
 
     fn read(&mut self) -> Result<Result<Record, Fault>> {
-        let record = self.batches.as_mut().context("no part is open")?.read(&self.layout)?;
-        match &mut self.timings {
-            Some((_, timings)) => timings.complete(record),
-            None => Ok(record),
+        let mut record = self.batches.as_mut().context("no part is open")?.read(&self.layout)?;
+        if let Some((_, timings)) = &mut self.timings {
+            timings.complete(&mut record)?;
         }
+        Ok(record)
     }
 }

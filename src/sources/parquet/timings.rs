@@ -1,14 +1,13 @@
 //! The fast path: `T_iter` and `T_stages` straight from Parquet's column readers, a run at a time.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, ensure};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::DoubleType;
-use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::counts::LevelReader;
 use super::footer::Table;
 use super::levels::{Levels, Nesting};
+use super::pages::RowGroup;
 use crate::limits;
 use crate::runs::{Fault, Field, Fields, IterTimes, Record, StageTimes};
 use crate::sources::row::Layout;
@@ -21,18 +20,18 @@ pub struct Leaves {
 
 #[derive(Clone)]
 struct Leaf {
-    name: &'static str,
+    field: Field,
     index: usize,
     nesting: Nesting,
 }
 
 impl Leaves {
     pub fn find(table: &Table, layout: &Layout) -> Option<Self> {
-        let schema = table.metadata.parquet_schema();
+        let schema = &table.schema;
         let leaf = |field: Field, depth| {
             let root = layout.position(field)?;
             let index = (0..schema.num_columns()).find(|&index| schema.get_column_root_idx(index) == root)?;
-            Some(Leaf { name: field.name(), index, nesting: Nesting::of(schema.get_column_root(index), depth)? })
+            Some(Leaf { field, index, nesting: Nesting::of(schema.get_column_root(index), depth)? })
         };
         Some(Leaves { t_iter: leaf(Field::TIter, 2)?, t_stages: leaf(Field::TStages, 3)? })
     }
@@ -47,8 +46,10 @@ pub struct Timings {
 }
 
 impl Timings {
-    pub fn open(table: &Table, group: usize, leaves: &Leaves, fields: Fields) -> Result<Self> {
-        let open = |is_wanted: bool, leaf| is_wanted.then(|| Column::open(table, group, leaf)).transpose();
+    pub fn open(group: &RowGroup, leaves: &Leaves, fields: Fields) -> Result<Self> {
+        let open = |is_wanted: bool, leaf: &Leaf| {
+            is_wanted.then(|| Column::open(group, leaf, fields.has(leaf.field)).context(leaf.field.name())).transpose()
+        };
         Ok(Timings {
             t_iter: open(fields.has(Field::TIter) || !fields.has(Field::TStages), &leaves.t_iter)?,
             t_stages: open(fields.has(Field::TStages), &leaves.t_stages)?,
@@ -58,19 +59,18 @@ impl Timings {
 
     pub fn skip_to(&mut self, row: usize) -> Result<()> {
         for column in self.t_iter.iter_mut().chain(&mut self.t_stages) {
-            let skipped = column.reader.skip_records(row - self.row).context(column.leaf.name)?;
-            ensure!(skipped == row - self.row, "{} holds fewer runs than the file declares", column.leaf.name);
+            column.reader.skip(row - self.row).context(column.leaf.field.name())?;
         }
         self.row = row;
         Ok(())
     }
 
     /// Adds the next run's timings to its record. The columns move on even if that run is bad.
-    pub fn complete(&mut self, record: Result<Record, Fault>) -> Result<Result<Record, Fault>> {
+    pub fn complete(&mut self, record: &mut Result<Record, Fault>) -> Result<()> {
         self.row += 1;
         let t_iter = self.t_iter.as_mut().map(Column::read).transpose()?;
         let t_stages = self.t_stages.as_mut().map(Column::read).transpose()?;
-        Ok(record.and_then(|mut record| {
+        let add = |record: &mut Record| {
             if let Some((nesting, levels, values)) = t_stages {
                 record.t_stages = StageTimes { shape: nesting.shape(levels)?, values };
             }
@@ -78,43 +78,72 @@ impl Timings {
                 Some((nesting, levels, values)) => IterTimes { counts: nesting.counts(levels)?, values },
                 None => IterTimes { counts: record.t_stages.counts(), values: Vec::new() },
             };
-            Ok(record)
-        }))
+            Ok(())
+        };
+        if let Ok(Err(fault)) = record.as_mut().map(add) {
+            *record = Err(fault);
+        }
+        Ok(())
     }
 }
 
 struct Column {
     leaf: Leaf,
-    reader: ColumnReaderImpl<DoubleType>,
-    repetition: Vec<i16>,
-    definition: Vec<i16>,
+    reader: Reader,
 }
 
+enum Reader {
+    Values { reader: Box<ColumnReaderImpl<DoubleType>>, repetition: Vec<i16>, definition: Vec<i16> },
+    Levels(Box<LevelReader>),
+}
+
+const TOO_FEW: &str = "it holds fewer runs than the file declares";
+
 impl Column {
-    fn open(table: &Table, group: usize, leaf: &Leaf) -> Result<Self> {
-        let group = table.metadata.metadata().row_group(group);
-        let (chunk, rows) = (group.column(leaf.index), group.num_rows() as usize);
-        let per_run = chunk.num_values() as usize / rows;
+    fn open(group: &RowGroup, leaf: &Leaf, needs_values: bool) -> Result<Self> {
+        let chunk = group.metadata.column(leaf.index);
+        let per_run = (chunk.num_values() / group.metadata.num_rows()) as usize;
         ensure!(
             per_run <= limits::TIMES_PER_RUN,
-            "{} holds {per_run} values a run, past the limit of {}",
-            leaf.name,
+            "{per_run} values a run are past the limit of {}",
             limits::TIMES_PER_RUN
         );
-        let pages = SerializedPageReader::new(Arc::new(table.chunks.clone()), chunk, rows, None)?;
-        let reader = ColumnReaderImpl::new(chunk.column_descr_ptr(), Box::new(pages));
-        Ok(Column { leaf: leaf.clone(), reader, repetition: Vec::new(), definition: Vec::new() })
+        let reader = match if needs_values { None } else { LevelReader::open(group, leaf.index)? } {
+            Some(levels) => Reader::Levels(Box::new(levels)),
+            None => {
+                let reader = Box::new(ColumnReaderImpl::new(chunk.column_descr_ptr(), group.pages(leaf.index)?));
+                Reader::Values { reader, repetition: Vec::new(), definition: Vec::new() }
+            }
+        };
+        Ok(Column { leaf: leaf.clone(), reader })
     }
 
     fn read(&mut self) -> Result<(&Nesting, Levels<'_>, Vec<f64>)> {
-        // Neighbouring runs are of much the same size.
-        let mut values = Vec::with_capacity(self.definition.len());
-        self.repetition.clear();
-        self.definition.clear();
-        let read = self.reader.read_records(1, Some(&mut self.definition), Some(&mut self.repetition), &mut values);
-        let (records, ..) = read.with_context(|| format!("{} is damaged", self.leaf.name))?;
-        ensure!(records == 1, "{} holds fewer runs than the file declares", self.leaf.name);
-        let levels = Levels { repetition: &self.repetition, definition: &self.definition };
-        Ok((&self.leaf.nesting, levels, self.leaf.nesting.restore_nulls(&self.definition, values)))
+        let (levels, values) = self.reader.read(&self.leaf.nesting).context(self.leaf.field.name())?;
+        Ok((&self.leaf.nesting, levels, values))
+    }
+}
+
+impl Reader {
+    fn skip(&mut self, runs: usize) -> Result<()> {
+        match self {
+            Reader::Levels(reader) => reader.skip(runs)?,
+            Reader::Values { reader, .. } => ensure!(reader.skip_records(runs)? == runs, TOO_FEW),
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, nesting: &Nesting) -> Result<(Levels<'_>, Vec<f64>)> {
+        match self {
+            Reader::Levels(reader) => Ok((reader.read()?, Vec::new())),
+            Reader::Values { reader, repetition, definition } => {
+                // Neighbouring runs are of much the same size.
+                let mut values = Vec::with_capacity(definition.len());
+                repetition.clear();
+                definition.clear();
+                ensure!(reader.read_records(1, Some(definition), Some(repetition), &mut values)?.0 == 1, TOO_FEW);
+                Ok((Levels { repetition, definition }, nesting.restore_nulls(definition, values)))
+            }
+        }
     }
 }

@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+import iter_expand
+
+
+@pytest.fixture
+def db():
+    with iter_expand.connect() as connection:
+        yield connection
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    """Each test runs in an empty folder, but for a link to the examples."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shared():
+    """Real files and Proteo's own script, which may not be committed."""
+    if not os.environ.get("ITER_EXPAND_SHARED"):
+        pytest.skip("ITER_EXPAND_SHARED is not set")
+    return Path(os.environ["ITER_EXPAND_SHARED"])

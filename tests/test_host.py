@@ -1,0 +1,125 @@
+"""Living inside DuckDB: loading, permissions, stored views, threads, and leaving nothing behind."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+import psutil
+import pytest
+from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, write
+
+import iter_expand
+from raw_writer import write_set
+
+
+@pytest.mark.parametrize(("file", "catalog"), [("mine.duckdb", "iter"), ("iter.duckdb", "iter_expand")])
+@pytest.mark.parametrize("read_only", [True, False])
+def test_load_writes_nothing_and_serves_a_second_connection(file, catalog, read_only):
+    duckdb.connect(file).execute("CREATE TABLE t AS SELECT 1").close()
+    before = Path(file).read_bytes()
+    with iter_expand.connect(file, read_only) as db, db.cursor() as second:
+        iter_expand.load(db)
+        assert one(second, f"SELECT count(*) FROM {catalog}.parent_groups('examples/sample')") == 128
+        assert one(second, f"SELECT count(*) FROM {catalog}.job_lifecycle('examples/events.csv')") == 2
+    assert Path(file).read_bytes() == before
+    assert not Path(f"{file}.wal").exists()
+
+
+def test_view_sql_makes_views_that_last_and_work_from_anywhere(monkeypatch):
+    folder = Path('it\'s, "odd"; [x]')
+    write_set(folder, 0, [make_run(asynchronous=(1, 0))])
+    script = "COPY (FROM iter.view_sql('it''s, \"odd\"; [x]')) TO 'v.sql' (HEADER false, QUOTE '');\n.read v.sql\n"
+    assert duckdb_shell(script, "mine.duckdb").stderr == ""
+    monkeypatch.chdir(folder)
+    with iter_expand.connect("../mine.duckdb", read_only=True) as db:
+        assert rows(db, "SELECT group_idx, iter_idx FROM async_iterations") == [(0, 2)]
+        for (view,) in rows(db, "SELECT name[6:] FROM iter.functions() WHERE kind = 'view'"):
+            assert rows(db, f"FROM {view} ORDER BY ALL") == rows(db, f"FROM iter.{view}('.') ORDER BY ALL")
+
+
+def test_file_permissions_hold_for_reading_and_listing(db, tmp_path):
+    for folder in ["open", "closed"]:
+        write_set(tmp_path / folder, 0, [make_run()])
+        write([make_run()], tmp_path / folder / "secret.parquet")
+    db.execute(f"SET allowed_directories = ['{tmp_path}/open']; SET enable_external_access = false")
+    for source in ["open", "open/*.out", "open/secret.parquet"]:
+        assert one(db, "SELECT count(*) FROM iter_expand(?)", f"{tmp_path}/{source}") == 5
+    forbidden = [
+        "closed",
+        "closed/*",
+        "closed/R0_Global.out",
+        "*/R0_Global.out",
+        "open/../closed/*",
+        "absent/*",
+        "**/*.parquet",
+    ]
+    for source in forbidden:
+        for function in ["iter_expand", "check_runs", "read_swf"]:
+            with pytest.raises(duckdb.Error, match="disabled by configuration") as error:
+                rows(db, f"FROM {function}(?)", f"{tmp_path}/{source}")
+            assert "secret" not in str(error.value)
+
+
+def test_eight_connections_at_once(db):
+    runs = random_runs(200)
+    write(runs, row_group_size=11)
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda _: rows(db.cursor(), "FROM iter_expand('runs.parquet')"), range(16)))
+    assert results == [list(naive_rows(runs))] * 16
+
+
+def test_a_prepared_statement_reads_the_file_as_it_is_each_time(db):
+    write([make_run()])
+    db.execute("PREPARE counted AS SELECT count(*) FROM iter_expand('runs.parquet')")
+    assert [one(db, "EXECUTE counted"), one(db, "EXECUTE counted")] == [5, 5]
+    write([make_run((4, 4))] * 3)
+    assert one(db, "EXECUTE counted") == 24
+    Path("runs.parquet").write_text("no longer a table")
+    with pytest.raises(duckdb.Error, match="not a Parquet file"):
+        one(db, "EXECUTE counted")
+
+
+def test_a_file_replaced_during_a_scan_is_an_error(db):
+    write([make_run((400_000,), stages=0)], "a.parquet")
+    write([make_run()], "b.parquet")
+    result = db.execute("SET streaming_buffer_size = '10KB'").execute(
+        "SELECT run_id, t_iter FROM iter_expand(['a.parquet', 'b.parquet'])"
+    )
+    result.fetchone()
+    os.replace(write([make_run((9,))] * 2), "b.parquet")
+    with pytest.raises(duckdb.Error, match=r"b\.parquet, run 1: the file changed"):
+        result.fetchall()
+
+
+def open_files():
+    return [file.path for file in psutil.Process().open_files() if file.path.startswith(os.getcwd())]
+
+
+def test_a_cancelled_query_leaves_no_file_open(db):
+    source = [write([make_run((50_000,), stages=1)])] * 20_000
+    timer = threading.Timer(0.2, db.interrupt)
+    timer.start()
+    with pytest.raises(duckdb.InterruptException):
+        rows(db, "SELECT sum(t_stage) FROM stage_expand(?)", source)
+    timer.join()
+    assert one(db, "SELECT 1") == 1
+    assert open_files() == []
+
+
+def test_a_thousand_queries_leak_neither_files_nor_memory(db):
+    write([make_run((3000, 10))] * 4)
+    write([make_run(asynchronous=(0, 1))], "bad.parquet")
+
+    def many(count):
+        for _ in range(count):
+            assert len(rows(db, "SELECT t_stages FROM iter_expand('runs.parquet') LIMIT 2")) == 2
+            with pytest.raises(duckdb.Error):
+                rows(db, "SELECT t_stages FROM iter_expand(['runs.parquet', 'bad.parquet']) WHERE t_iter < 0")
+        return psutil.Process().memory_info().rss
+
+    warm = many(100)
+    # One run's times are 70 KB, so keeping one for each query would add 70 MB.
+    assert many(500) - warm < 20e6
+    assert open_files() == []
