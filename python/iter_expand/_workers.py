@@ -1,5 +1,6 @@
 """Running independent tasks, on this machine's cores or on a Dask cluster, behind a progress bar."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,6 +32,9 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], what: str, sc
                 pool.shutdown(cancel_futures=True)
 
     from distributed import Client
+
+    # Its warnings are about lost workers, whose tasks it runs again by itself.
+    logging.getLogger("distributed").setLevel(logging.ERROR)
 
     with Client(scheduler, set_as_default=False) as client:
         return [future.result() for future in progress(client.map(work, tasks, pure=False), what)]

@@ -43,7 +43,7 @@ pub fn register(connection: &Connection) -> rusqlite::Result<()> {
     Ok(())
 }
 
-/// Its columns are `headings`, then the source, then `options`.
+/// Its columns are the source, `options` and then `headings`: a call's arguments go to the first hidden columns.
 #[repr(C)]
 struct VirtualTable {
     base: ffi::sqlite3_vtab,
@@ -65,8 +65,9 @@ struct QueryPlan {
 enum Role {
     /// The source is argument 0.
     Argument(usize),
-    LowestRun,
-    HighestRun,
+    /// A bound on `run_id`, which lies this far from the value.
+    LowestRun(i64),
+    HighestRun(i64),
     OnlyRun,
 }
 
@@ -98,7 +99,7 @@ unsafe impl<'a> VTab<'a> for VirtualTable {
             };
             let arguments = ["source"].into_iter().chain(options.iter().map(|option| option.name()));
             let columns: Vec<String> =
-                headings.iter().map(declare).chain(arguments.map(|name| format!("{name} HIDDEN"))).collect();
+                arguments.map(|name| format!("{name} HIDDEN")).chain(headings.iter().map(declare)).collect();
             let schema = CString::new(format!("CREATE TABLE x({})", columns.join(", ")))?;
             Ok((schema.into(), VirtualTable { base: ffi::sqlite3_vtab::default(), definition, headings, options }))
         })
@@ -109,13 +110,15 @@ unsafe impl<'a> VTab<'a> for VirtualTable {
         let mut unusable = Vec::new();
         for (constraint, mut usage) in info.constraints_and_usages() {
             let Ok(column) = usize::try_from(constraint.column()) else { continue };
-            let role = match (self.headings.get(column), constraint.operator()) {
-                (None, Op::SQLITE_INDEX_CONSTRAINT_EQ) => Role::Argument(column - self.headings.len()),
-                // Skipping runs would hide the findings that concern a whole file.
-                (Some(heading), operator) if heading.name == "run_id" && column == 0 => match operator {
+            let role = match (column.checked_sub(1 + self.options.len()), constraint.operator()) {
+                (None, Op::SQLITE_INDEX_CONSTRAINT_EQ) => Role::Argument(column),
+                // Only where `run_id` leads the key. In `check_runs`, skipping runs would change what is found of a file.
+                (Some(0), operator) if self.headings[0].name == "run_id" => match operator {
                     Op::SQLITE_INDEX_CONSTRAINT_EQ => Role::OnlyRun,
-                    Op::SQLITE_INDEX_CONSTRAINT_GE | Op::SQLITE_INDEX_CONSTRAINT_GT => Role::LowestRun,
-                    Op::SQLITE_INDEX_CONSTRAINT_LE | Op::SQLITE_INDEX_CONSTRAINT_LT => Role::HighestRun,
+                    Op::SQLITE_INDEX_CONSTRAINT_GE => Role::LowestRun(0),
+                    Op::SQLITE_INDEX_CONSTRAINT_GT => Role::LowestRun(1),
+                    Op::SQLITE_INDEX_CONSTRAINT_LE => Role::HighestRun(0),
+                    Op::SQLITE_INDEX_CONSTRAINT_LT => Role::HighestRun(-1),
                     _ => continue,
                 },
                 _ => continue,
@@ -172,11 +175,11 @@ impl VirtualCursor<'_> {
                         None => arguments.source = tables::paths(&values::source(value)?)?,
                         Some(option) => arguments.options.push((option, values::option(value, &option.ty())?)),
                     }
-                    cells[headings.len() + index] = vec![value.try_into()?];
+                    cells[index] = vec![value.try_into()?];
                 }
-                // SQLite checks these constraints again, so bounds may be loose, and other types can be left to it.
-                (Role::LowestRun, ValueRef::Integer(id)) => lowest = lowest.max(id),
-                (Role::HighestRun, ValueRef::Integer(id)) => highest = highest.min(id),
+                // SQLite checks these constraints again, so bounds of other types can be left to it.
+                (Role::LowestRun(step), ValueRef::Integer(id)) => lowest = lowest.max(id.saturating_add(step)),
+                (Role::HighestRun(step), ValueRef::Integer(id)) => highest = highest.min(id.saturating_add(step)),
                 (Role::OnlyRun, ValueRef::Integer(id)) => (lowest, highest) = (lowest.max(id), highest.min(id)),
                 _ => {}
             }
@@ -191,9 +194,8 @@ impl VirtualCursor<'_> {
         let positions = headings.iter().map(position).collect::<Option<Vec<usize>>>();
         let positions = positions.with_context(|| format!("in SQLite, that layout is the function {name}_proteo"))?;
         // The mask's last bit stands for all columns from there on.
-        let used: Vec<_> = positions
-            .into_iter()
-            .enumerate()
+        let used: Vec<_> = (1 + options.len()..)
+            .zip(positions)
             .filter(|(column, _)| (plan.columns >> column.min(&63)) & 1 == 1)
             .collect();
         let scan = table.scan(&used.iter().map(|&(_, position)| position).collect::<Vec<_>>())?;

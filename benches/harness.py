@@ -1,0 +1,98 @@
+"""Timing contenders against each other, and the inputs that several suites share."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from campaign import write_campaign
+from iter_expand._shell import command
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "build" / "bench"
+
+
+@dataclass
+class Result:
+    """One figure. A target is a least value, or with `at_most` a greatest."""
+
+    what: str
+    value: float
+    unit: str
+    detail: str = ""
+    target: float | None = None
+    at_most: bool = False
+
+    def row(self) -> str:
+        target = ""
+        if self.target is not None:
+            is_met = self.value <= self.target if self.at_most else self.value >= self.target
+            target = f"{'≤' if self.at_most else '≥'} {self.target:g}{self.unit}" + ("" if is_met else ", **missed**")
+        digits = 0 if self.value >= 50 else 1 if self.value >= 5 else 2
+        return f"| {self.what} | {self.value:.{digits}f}{self.unit} | {target} | {self.detail} |"
+
+
+def seconds(took: float) -> str:
+    return f"{took * 1000:.0f} ms" if took < 1 else f"{took:.1f} s"
+
+
+def faster(what: str, ours: float, theirs: float, target: float | None = None) -> Result:
+    return Result(what, theirs / ours, "x", f"{seconds(ours)} against {seconds(theirs)}", target)
+
+
+def slower(what: str, ours: float, theirs: float, target: float | None = None) -> Result:
+    return Result(what, ours / theirs, "x", f"{seconds(ours)} against {seconds(theirs)}", target, at_most=True)
+
+
+def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
+    """Median seconds. Contenders take turns, so that a busy moment of the machine hits all alike."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, work in contenders.items():
+            start = time.perf_counter()
+            work()
+            times[name].append(time.perf_counter() - start)
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+# A child inherits its parent's peak, so the one that is measured is started by a small process.
+MEASURE = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+sys.exit(status != 0)
+"""
+
+
+def measure(words: Sequence[str | Path], folder: Path | None = None) -> tuple[float, float]:
+    """A program's seconds and its peak memory in MB."""
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
+    launcher: list[str | Path] = [sys.executable, "-S", "-c", MEASURE, *words]
+    took, peak = subprocess.run(
+        launcher, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE
+    ).stdout.split()
+    return float(took), float(peak)
+
+
+def shell_peak(query: str, threads: int = 2) -> float:
+    return measure([*command(), "-c", f"SET threads = {threads}; {query}"])[1]
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    """An input that is made once and kept under build/."""
+    path = DATA / name
+    if not path.exists():
+        DATA.mkdir(parents=True, exist_ok=True)
+        make(partial := path.with_name(f"partial-{name}"))
+        partial.rename(path)
+    return path
+
+
+def campaign(runs: int = 10_000, row_group: int = 500) -> Path:
+    """Random runs of about 1,000 iterations and 4 stages."""
+    return cached(f"runs-{runs}-{row_group}.parquet", lambda path: write_campaign(path, runs, row_group=row_group))

@@ -1,0 +1,204 @@
+"""The command line, and the files that it writes."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pytest
+from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, random_runs, rows, write
+
+import iter_expand
+from campaign import as_proteo_frame
+
+
+def as_loaded(cell):
+    """Proteo's loader makes an int of every whole number."""
+    return (
+        tuple(map(as_loaded, cell))
+        if isinstance(cell, tuple)
+        else int(cell)
+        if isinstance(cell, float) and cell % 1 == 0
+        else cell
+    )
+
+
+def proteo_frame(runs):
+    return as_proteo_frame(pa.Table.from_pylist(runs))
+
+
+ODD = [make_run((1, 0), (1, 0), FactorS=[1.0, 1.0]), make_run((2,), FactorS=[1.0], T_iter=[[1.0, 2.0]])]
+FRAMES = {
+    "random": (lambda: proteo_frame(random_runs(120)), ["part", "150"]),
+    "defaults": (lambda: proteo_frame(random_runs(30)), []),
+    "a file for each run": (lambda: proteo_frame(random_runs(25, seed=2) + ODD), ["part", "1"]),
+    "ints for whole numbers": (lambda: proteo_frame(ODD).map(as_loaded), ["part", "1"]),
+    "combined strategies": (lambda: proteo_frame([make_run((3, 2), (1, 0))]).assign(Spawn_Strategy=[(0, "1/2")]), []),
+}
+
+
+@pytest.mark.parametrize("case", FRAMES)
+def test_expand_writes_what_proteos_script_writes(shared, case):
+    make, arguments = FRAMES[case]
+    frame = make()
+    frame.to_pickle("runs.pkl")
+    Path("theirs").mkdir()
+    # Under pandas 3 the script works only on a table whose labels are positions.
+    frame.set_axis(range(frame.shape[1]), axis=1).to_pickle("theirs/in.pickle")
+    subprocess.run(
+        [sys.executable, shared / "reference" / "CreateIterDataframe.py", "in.pickle", *arguments],
+        cwd="theirs",
+        check=True,
+        capture_output=True,
+    )
+    expected = sorted(Path("theirs").glob("*.pkl"))
+    for source in ["runs.pkl", "theirs/in.pickle"]:
+        cli("expand", source, *arguments)
+        assert sorted(path.name for path in Path().glob("*[0-9].pkl")) == [path.name for path in expected]
+        for path in expected:
+            ours, theirs = pd.read_pickle(path.name), pd.read_pickle(path)
+            pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+            assert ours.map(type).equals(theirs.map(type))
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_expand_to_other_formats_cuts_between_runs(db, suffix):
+    runs = random_runs(60)
+    Path("in").mkdir()
+    write(runs[:25], "in/a.parquet"), write(runs[25:], "in/b.parquet")
+    cli("expand", "in", "out", 200, "--format", suffix, "--layout", "default")
+    parts = [
+        rows(db, f"SELECT run_id, group_idx, iter_idx, t_iter FROM 'out{i}.{suffix}'")
+        for i in range(len(list(Path().glob("out*"))))
+    ]
+    assert [row for part in parts for row in part] == [(*row[:3], row[8]) for row in naive_rows(runs)]
+    assert len(parts) > 3
+    assert all(len(part) >= 200 > sum(row[0] < part[-1][0] for row in part) for part in parts[:-1])
+
+
+@pytest.mark.parametrize("pickle", sorted((ROOT / "tests" / "data").glob("*.pkl")), ids=lambda path: path.stem)
+def test_convert_takes_what_defeats_to_parquet(db, pickle):
+    cli("convert", pickle, "runs.parquet", "--dialect", "D")
+    assert rows(
+        db, "SELECT Spawn_Strategy, T_iter, T_stages[2], T_AR, T_spawn_real, T_US, dialect FROM 'runs.parquet'"
+    ) == [
+        (["0", "1"], [[0.5, 1], [0.25]], [[0.25]], [None], [1.5], None, "D"),
+        (["0", "1/2"], [[3, 4.5], []], [], [None], None, [0.125], "D"),
+    ]
+
+
+def test_check_and_errors_name_the_pickle_and_leave_nothing_behind():
+    proteo_frame([make_run(), make_run(asynchronous=(9, 0))]).to_pickle("bad.pkl")
+    assert cli("check", "examples/sample") == "0 errors, 0 warnings\n"
+    fact = "bad.pkl, run 1, group 0: Asynch_Iters is 9 but T_iter holds 3 values"
+    assert cli("check", "bad.pkl", status=1) == f"error: {fact} [async_count]\n1 error, 0 warnings\n"
+    for command in [
+        ["convert", "o.parquet"],
+        ["expand"],
+        ["publish", "o.duckdb"],
+        ["report", "o.html"],
+        ["summarize", "o.parquet", "--site", "a"],
+    ]:
+        assert cli(command[0], "bad.pkl", *command[1:], status=2).startswith(f"iter-expand: {fact}.")
+    assert sorted(os.listdir()) == ["bad.pkl", "examples"]
+    Path("text.pkl").write_text("hello")
+    assert "text.pkl: not a pickle" in cli("check", "text.pkl", status=2)
+    assert "absent: No such file" in cli("shell", "absent", status=2)
+    assert "can run code" in " ".join(cli("convert", "--help").split())
+
+
+def test_nothing_is_replaced_without_force(db):
+    Path("out.parquet").write_text("precious")
+    assert "use --force" in cli("convert", "examples/sample", "out.parquet", status=2)
+    assert Path("out.parquet").read_text() == "precious"
+    cli("convert", "examples/sample", "out.parquet", "--force")
+    assert one(db, "SELECT count(*) FROM 'out.parquet'") == 96
+
+
+def test_the_shell_has_every_view():
+    proteo_frame([make_run(asynchronous=(2, 0))]).to_pickle("it's.pkl")
+    query = "SELECT (SELECT count(*) FROM async_iterations), max(n) FROM omega"
+    assert cli("shell", "it's.pkl", "--", "-csv", "-noheader", "-c", query) == "2,2\n"
+
+
+READ_PUBLISHED = """
+import duckdb, sys
+db = duckdb.connect("campaign.duckdb", read_only=True)
+names = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
+assert all(db.execute(f'FROM "{name}"').description for name in names)
+counts = [len(db.execute(f"FROM {view}").fetchall()) for view in ["sync_iterations", "async_iterations", "parent_groups"]]
+print(duckdb.__version__[:3], *counts)
+"""
+
+
+@pytest.fixture
+def published(db):
+    cli("publish", "examples/sample", "campaign.duckdb")
+    views = ["sync_iterations", "async_iterations", "parent_groups"]
+    return [str(one(db, f"SELECT count(*) FROM iter.{view}('examples/sample')")) for view in views]
+
+
+def read_published(environment):
+    return subprocess.run(
+        [sys.executable, "-c", READ_PUBLISHED], env=environment, capture_output=True, text=True, check=True
+    ).stdout.split()
+
+
+def test_a_published_file_is_plain_commented_and_shared_by_processes(published):
+    with duckdb.connect("campaign.duckdb", read_only=True) as plain:
+        assert read_published(ENVIRONMENT)[1:] == published
+        columns = "FROM duckdb_columns() WHERE database_name = 'campaign'"
+        assert {kind for (kind,) in rows(plain, f"SELECT data_type {columns}")} == {
+            "BOOLEAN",
+            "INTEGER",
+            "BIGINT",
+            "DOUBLE",
+            "VARCHAR",
+        }
+        assert (
+            rows(
+                plain,
+                f"SELECT table_name, column_name {columns} AND coalesce(comment, '') IN ('', 'From the source file')",
+            )
+            == []
+        )
+
+
+def test_a_published_file_opens_in_duckdb_1_1(published):
+    driver = ROOT / ".venv" / "duckdb-1.1.3"
+    if not driver.exists():
+        pytest.skip("DuckDB 1.1 is not installed")
+    assert read_published(os.environ | {"PYTHONPATH": str(driver)}) == ["1.1", *published]
+
+
+def test_sqlalchemy_as_superset_connects(published):
+    from sqlalchemy import create_engine, event, inspect, text
+
+    engine = create_engine("duckdb:///campaign.duckdb", connect_args={"read_only": True})
+    with engine.connect() as connection:
+        assert "best_variants" in inspect(connection).get_table_names()
+        assert str(connection.execute(text("SELECT count(*) FROM async_iterations")).scalar()) == published[1]
+    live = create_engine("duckdb:///:memory:", connect_args={"config": {"allow_unsigned_extensions": True}})
+    event.listen(live, "connect", lambda raw, _: raw.execute(f"LOAD '{iter_expand.extension_path()}'"))
+    with live.connect() as connection:
+        assert (
+            str(connection.execute(text("SELECT count(*) FROM iter.async_iterations('examples/sample')")).scalar())
+            == published[1]
+        )
+
+
+@pytest.mark.parametrize(("source", "charts"), [("examples/sample", 4), ("<img src=x>.parquet", 2)])
+def test_the_report_stands_alone_and_keeps_names_as_text(source, charts):
+    write([make_run((3,), DR=0)], "<img src=x>.parquet")
+    cli("report", source, "report.html")
+    page = Path("report.html").read_text()
+    assert page.count("<svg") == charts
+    assert not any(mark in page for mark in ["<img", "<script", "<link", 'href="http'])
+
+
+def test_load_says_how_to_allow_the_extension():
+    with pytest.raises(ValueError, match="allow_unsigned_extensions"):
+        iter_expand.load(duckdb.connect())
