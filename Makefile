@@ -46,7 +46,15 @@ fuzz: $(VENV)/dev.ok
 
 # Needs valgrind.
 valgrind: build $(VENV)/dev.ok
-	PYTHONPATH=python:tools:tests $(PYTHON) tools/valgrind.py
+	PYTHONPATH=python:tools $(PYTHON) tools/valgrind.py
+
+# The targets that the CI of DuckDB's community extensions calls, and the place where it looks for the result.
+.PHONY: configure_ci release test_release
+configure_ci: $(VENV)/shell.ok
+release: build
+	mkdir -p build/release/extension/iter_expand
+	cp build/iter_expand.duckdb_extension build/release/extension/iter_expand/
+test_release: demo
 
 clean:
 	rm -rf build dist target $(VENV)

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::mem::ManuallyDrop;
 
 use anyhow::{Result, bail};
 
@@ -101,6 +102,28 @@ impl<'a> Value<'a> {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
+    }
+
+    /// The cell of a DOUBLE column. A number needs no destructor, and leaving it out lets a loop over rows stay tight.
+    #[inline(always)]
+    pub fn into_double(self) -> Option<f64> {
+        let value = ManuallyDrop::new(self);
+        match *value {
+            Value::Double(number) => Some(number),
+            Value::Null => None,
+            _ => unreachable!("a DOUBLE column gave another type"),
+        }
+    }
+
+    /// As `into_double`, for an integer or the microseconds of a timestamp.
+    #[inline(always)]
+    pub fn into_whole(self) -> Option<i64> {
+        let value = ManuallyDrop::new(self);
+        match *value {
+            Value::Int(whole) | Value::Timestamp(whole) => Some(whole),
+            Value::Null => None,
+            _ => unreachable!("an integer column gave another type"),
+        }
     }
 
     /// A whole number, however its writer typed it.

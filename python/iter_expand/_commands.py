@@ -1,5 +1,6 @@
 """What each command does with its arguments. Modules that need an extra are imported only when they are used."""
 
+import gc
 import sys
 import tempfile
 from argparse import Namespace
@@ -104,6 +105,8 @@ def expand(arguments: Namespace) -> None:
         raise UsageError(f"MAX_ROWS must be at least 1, not {arguments.max_rows}")
     if arguments.format == "pkl" and arguments.layout != "proteo":
         raise UsageError("--layout default needs --format parquet or csv")
+    # The collector would walk millions of new tuples and lists again and again, and none of them is part of a cycle.
+    gc.disable()
     with _opened(arguments, Path(f"{arguments.name}0") if arguments.scheduler else None) as (source, frame):
         options = arguments.format, arguments.layout, arguments.scheduler
         written = _expand.expand(source, arguments.name, arguments.max_rows, *options, cells=frame)

@@ -1,6 +1,5 @@
 """`iter-expand expand`: a campaign's iterations as numbered files, cut where Proteo's script cuts them."""
 
-import gc
 import sys
 import uuid
 from dataclasses import dataclass
@@ -8,16 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
 from iter_expand._output import scratch_beside
-from iter_expand._sql import Source, quiet_connection, text, texts
+from iter_expand._sql import Source, quiet_connection, task_connection, text, texts
 from iter_expand._workers import progress, run_all
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COPY_OPTIONS = {"parquet": "FORMAT parquet", "csv": "FORMAT csv, HEADER"}
+# Codes and sizes repeat, and times do not. A small limit gives up early on a dictionary of times.
+COPY_OPTIONS = {"parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, ROW_GROUP_SIZE 32768", "csv": "FORMAT csv, HEADER"}
 
 
 @dataclass(frozen=True)
@@ -68,40 +66,25 @@ def expand(
 ) -> list[Path]:
     parts = plan(source, prefix, suffix, max_rows)
     with scratch_beside(Path(f"{prefix}0")) as scratch:
-        if scheduler:
-            run_all(partial(_write_remotely, scratch, layout), parts, "files", scheduler)
-        elif suffix == "pkl":
+        if suffix == "pkl" and not scheduler:
             # Threads would only take turns at building Python objects.
-            connection = quiet_connection()
             for part in progress(parts, "files"):
-                _write(connection, scratch, layout, cells, part)
+                _write(scratch, layout, cells, part)
         else:
-            shared = quiet_connection()
-            run_all(lambda part: _write(shared.cursor(), scratch, layout, None, part), parts, "files", None)
+            run_all(partial(_write, scratch, layout, None), parts, "files", scheduler)
     if (stale := Path(f"{prefix}{len(parts)}.{suffix}")).exists():
         print(f"iter-expand: warning: {stale} is left from earlier and is not part of this output", file=sys.stderr)
     return [part.target for part in parts]
 
 
-def _write_remotely(scratch: Path, layout: str, part: Part) -> None:
-    with quiet_connection() as connection:
-        _write(connection.execute("SET threads = 1"), scratch, layout, None, part)
-
-
-def _write(
-    connection: duckdb.DuckDBPyConnection, scratch: Path, layout: str, cells: "pd.DataFrame | None", part: Part
-) -> None:
+def _write(scratch: Path, layout: str, cells: "pd.DataFrame | None", part: Part) -> None:
     """Each try has a file of its own and ends in a rename, so a repeated one neither loses nor doubles rows."""
-    attempt = scratch / uuid.uuid4().hex
-    if part.target.suffix == ".pkl":
-        from iter_expand._frames import frame
+    attempt, suffix = scratch / uuid.uuid4().hex, part.target.suffix[1:]
+    with task_connection() as connection:
+        if suffix == "pkl":
+            from iter_expand._frames import frame
 
-        # The collector would walk the new lists again and again, and none of them is part of a cycle.
-        gc.disable()
-        try:
             frame(connection, part.query("proteo"), part.query("default"), cells).to_pickle(attempt)
-        finally:
-            gc.enable()
-    else:
-        connection.execute(f"COPY ({part.query(layout)}) TO {text(attempt)} ({COPY_OPTIONS[part.target.suffix[1:]]})")
+        else:
+            connection.execute(f"COPY ({part.query(layout)}) TO {text(attempt)} ({COPY_OPTIONS[suffix]})")
     attempt.replace(part.target)

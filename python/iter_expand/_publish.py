@@ -62,6 +62,9 @@ def _write_duckdb(connection: duckdb.DuckDBPyConnection, tables: list[Table], pa
     connection.execute(f"ATTACH {text(path)} AS published (STORAGE_VERSION 'v1.0.0')")
     for table in progress([table for table in tables if not table.is_view], "tables"):
         connection.execute(f"CREATE TABLE published.{table.name} AS {table.query}")
+    # Out of the way, so that the names below are those of the new tables.
+    for (view,) in connection.execute("SELECT view_name FROM duckdb_views() WHERE temporary AND NOT internal").fetchall():
+        connection.execute(f"DROP VIEW temp.{view}")
     connection.execute("USE published")
     for table in tables:
         if table.is_view:

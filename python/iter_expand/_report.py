@@ -60,7 +60,7 @@ def report(source: Source, title: str, path: Path) -> None:
         rc_context({"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "0"}),
     ):
         for view in progress(STORED, "analyses"):
-            connection.execute(f"CREATE TEMP TABLE {view} AS FROM memory.main.{view}")
+            connection.execute(f"CREATE TABLE {view} AS FROM {view}; DROP VIEW temp.{view}")
         # A pickle is read through a temporary file, whose name means nothing to the reader.
         connection.execute("UPDATE findings SET filename = replace(filename, ?, ?)", [source.path, title])
         body = "\n".join(_sections(connection, title))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import duckdb
@@ -25,6 +26,16 @@ def texts(values: Sequence[str]) -> str:
 def quiet_connection() -> duckdb.DuckDBPyConnection:
     """Without DuckDB's own progress bar, which cannot follow this extension's scans."""
     return connect().execute("SET enable_progress_bar = false")
+
+
+@cache
+def _task_database() -> duckdb.DuckDBPyConnection:
+    return connect().execute("SET threads = 1")
+
+
+def task_connection() -> duckdb.DuckDBPyConnection:
+    """For a task that has one core. A process loads the extension once, however many tasks it runs."""
+    return _task_database().cursor().execute("SET enable_progress_bar = false")
 
 
 class Definition(NamedTuple):
@@ -60,10 +71,10 @@ class Source:
 
     def connect(self, only: Collection[str] | None = None) -> duckdb.DuckDBPyConnection:
         """A connection in which the tables and views of this source, or only some, go by their bare names."""
-        connection = quiet_connection()
+        connection = task_connection() if self.shard else quiet_connection()
         for definition in self.definitions(connection):
             if only is None or definition.name in only:
-                connection.execute(f"CREATE VIEW {definition.name} AS {definition.query}")
+                connection.execute(f"CREATE TEMP VIEW {definition.name} AS {definition.query}")
         return connection
 
 

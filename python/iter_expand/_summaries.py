@@ -61,8 +61,6 @@ def _summarize_shard(source: Source) -> bytes:
         source.connect(["groups", "resizes", "iterations", "resize_metrics"]) as connection,
         TemporaryDirectory() as folder,
     ):
-        if source.shard:
-            connection.execute("SET threads = 1")
         file = Path(folder) / "summaries.parquet"
         connection.execute(f"COPY ({SUMMARIES}) TO {text(file)}")
         return file.read_bytes()

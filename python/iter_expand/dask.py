@@ -12,7 +12,7 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import delayed
 
-from iter_expand._sql import Source, name, quiet_connection, text
+from iter_expand._sql import Source, name, quiet_connection, task_connection, text
 
 __all__ = ["encode_apply", "encode_fit", "read"]
 
@@ -77,12 +77,12 @@ def _read_shard(source: Source, table: str, columns: Sequence[str] | None = None
     """Dask passes `columns` when later steps need only some."""
     selected = "*" if columns is None else ", ".join(map(name, columns or ["run_id"]))
     with source.connect([*_TABLES[table], table]) as connection:
-        frame = _frame(connection.execute("SET threads = 1"), f"SELECT {selected} FROM {table}")
+        frame = _frame(connection, f"SELECT {selected} FROM {table}")
     return frame if columns is None else frame[list(columns)]
 
 
 def _with_part(part: pd.DataFrame) -> duckdb.DuckDBPyConnection:
-    return quiet_connection().execute("SET threads = 1").register("part", part)
+    return task_connection().register("part", part)
 
 
 def _fit(part: pd.DataFrame, spec: str) -> str:

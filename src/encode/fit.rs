@@ -67,9 +67,15 @@ impl Statistics {
         self.token_counts[position] += count;
     }
 
-    pub fn set_values(&mut self, mut values: Vec<f64>) {
-        values.sort_unstable_by(f64::total_cmp);
-        self.values = values.chunk_by(|a, b| a == b).map(|equal| (equal[0], equal.len() as u64)).collect();
+    pub fn set_values(&mut self, values: &[f64]) {
+        // Integers sort much faster than floats. This maps the one order onto the other, and is its own inverse.
+        let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+        let mut keys: Vec<i64> = values.iter().map(|value| flip(value.to_bits() as i64)).collect();
+        keys.sort_unstable();
+        self.values = keys
+            .chunk_by(|a, b| a == b)
+            .map(|equal| (f64::from_bits(flip(equal[0]) as u64), equal.len() as u64))
+            .collect();
     }
 
     fn merge(&mut self, later: Statistics) {

@@ -35,8 +35,10 @@ fn gather(table: &str, index: usize, selector: &Selector, plan: &Plan) -> Vec<St
         // Numbering the rows makes the scan run in order, whatever the number of threads.
         queries.push(format!(
             "list({{'token': token, 'n': n}} ORDER BY first_row) AS tokens FROM (
-                SELECT token, count(*) AS n, min(place) AS first_row
-                FROM (SELECT {} AS token, row_number() OVER () AS place FROM {cells}) WHERE token IS NOT NULL GROUP BY token)",
+                SELECT {} AS token, n, first_row FROM (
+                    SELECT first(cell) AS cell, count(*) AS n, min(place) AS first_row
+                    FROM (SELECT cell, cell::VARCHAR AS text, row_number() OVER () AS place FROM {cells}) GROUP BY text))
+             WHERE token IS NOT NULL",
             token("cell")
         ));
     }

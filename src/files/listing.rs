@@ -32,7 +32,7 @@ pub fn resolve(files: &dyn FileSystem, path: &str) -> Result<Match> {
     }
 }
 
-/// The paths in a directory, in natural order, without hidden ones.
+/// The paths in a directory, in no order, without hidden ones.
 pub fn entries(files: &dyn FileSystem, directory: &str) -> Result<Vec<String>> {
     let listed = if directory.is_empty() { "." } else { directory };
     files.permit_listing(listed)?;
@@ -43,7 +43,6 @@ pub fn entries(files: &dyn FileSystem, directory: &str) -> Result<Vec<String>> {
             paths.push(join(directory, &name.to_string_lossy()));
         }
     }
-    sort_naturally(&mut paths);
     Ok(paths)
 }
 

@@ -36,7 +36,7 @@ macro_rules! record {
         }
 
         /// A run as its source gave it, not yet validated. Fields that were not asked for keep their defaults.
-        #[derive(Default)]
+        #[derive(Clone, Default)]
         pub struct Record {
             $(#[doc = $meaning] pub $member: $ty,)*
             /// The user's own columns that were asked for.
@@ -185,7 +185,9 @@ impl Fields {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Field> {
-        Field::ALL.iter().copied().filter(move |&field| self.has(field))
+        // Each step clears the lowest bit.
+        let rest = std::iter::successors(Some(self.bits), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.map_while(|bits| Field::ALL.get(bits.trailing_zeros() as usize).copied())
     }
 }
 

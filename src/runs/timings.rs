@@ -6,7 +6,7 @@ use super::cell::Cell;
 use crate::value::{Type, Value};
 
 /// `T_iter`: group, then iteration.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct IterTimes {
     /// Iterations per group.
     pub counts: Vec<usize>,
@@ -15,7 +15,7 @@ pub struct IterTimes {
 }
 
 /// `T_stages`: group, then iteration, then stage.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StageTimes {
     /// Per group. Neighbouring blocks differ in `stages`, and none is empty.
     pub shape: Vec<Vec<Block>>,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Prepared, Scalar};
 use crate::encode::{Attribute, Column, Document, Model, Schema, Spec, State, Statistics, parse_number, sql};
 use crate::quote;
+use crate::tables::Cells;
 use crate::value::Type::*;
 use crate::value::Value;
 
@@ -41,19 +42,27 @@ pub fn scalars() -> Vec<Scalar> {
         Scalar::prepared("iter_encode", Double, |json| {
             let column = column(json)?;
             let fill = column.fill_code()?;
-            Ok(Arc::new(move |cell| Ok(column.encoder.encode(cell).or(fill).into())))
+            Ok(Arc::new(move |cells| {
+                Ok(Cells::Doubles(
+                    cells.iter().map(|cell| column.encoder.encode(cell).or(fill).unwrap_or(f64::NAN)).collect(),
+                ))
+            }))
         }),
         Scalar::prepared("iter_decode_text", Text, decoder),
         Scalar::prepared("iter_decode_number", Double, decoder),
         Scalar::prepared("iter_state_position", Double, |json| {
             let attribute: Attribute = serde_json::from_str(json)?;
-            Ok(Arc::new(move |cell| {
+            Ok(each(move |cell| {
                 cell.present().map_or(Ok(Value::Null), |cell| Ok((attribute.position(cell.text()?)? as f64).into()))
             }))
         }),
         Scalar::prepared("iter_element_text", Text, element_reader),
         Scalar::prepared("iter_element_number", Double, element_reader),
     ]
+}
+
+fn each(function: impl Fn(&Value) -> Result<Value<'static>> + Send + Sync + 'static) -> Prepared {
+    Arc::new(move |values| Ok(Cells::Each(values.iter().map(&function).collect::<Result<_>>()?)))
 }
 
 fn parse_spec(spec: &Value) -> Result<Spec> {
@@ -67,12 +76,12 @@ fn column(json: &str) -> Result<Column> {
 
 fn decoder(json: &str) -> Result<Prepared> {
     let column = column(json)?;
-    Ok(Arc::new(move |code| column.decode(code.number()?)))
+    Ok(each(move |code| column.decode(code.number()?)))
 }
 
 fn element_reader(json: &str) -> Result<Prepared> {
     let attribute: Attribute = serde_json::from_str(json)?;
-    Ok(Arc::new(move |element| attribute.value(element)))
+    Ok(each(move |element| attribute.value(element)))
 }
 
 /// A state from what the query of `sql::fit` gathered.
@@ -98,7 +107,7 @@ fn state([spec, columns, parts]: &[Value; 3]) -> Result<State> {
             );
             (column.count, column.sum, column.range) =
                 (part.field("n").integer()? as u64, sum, Some((least, greatest)));
-            column.set_values(part.field("numbers").numbers_or_none()?.into_owned());
+            column.set_values(&part.field("numbers").numbers_or_none()?);
         }
     }
     Ok(State { spec: spec.json, columns, statistics })

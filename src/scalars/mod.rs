@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::tables::Cells;
 use crate::value::{Type, Value};
 
 pub fn all() -> Vec<Scalar> {
@@ -34,7 +35,9 @@ pub enum Body {
 }
 
 type Plain = Box<dyn Fn(&[Value]) -> Result<Value<'static>> + Send + Sync>;
-pub type Prepared = Arc<dyn Fn(&Value) -> Result<Value<'static>> + Send + Sync>;
+
+/// Takes the values of a chunk of rows, and gives their results.
+pub type Prepared = Arc<dyn Fn(&[Value]) -> Result<Cells<'static>> + Send + Sync>;
 
 impl Scalar {
     pub fn prepared(name: &'static str, returns: Type, prepare: fn(&str) -> Result<Prepared>) -> Self {

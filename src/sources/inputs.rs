@@ -59,8 +59,10 @@ fn in_directory(files: &dyn FileSystem, directory: &str) -> Result<Vec<String>> 
             sets.extend(raw::globals_of(&entries(files, path)?));
         }
     }
-    sort_naturally(&mut sets);
-    Ok(if sets.is_empty() { own.into_iter().filter(|path| table_format(path).is_some()).collect() } else { sets })
+    let mut found =
+        if sets.is_empty() { own.into_iter().filter(|path| table_format(path).is_some()).collect() } else { sets };
+    sort_naturally(&mut found);
+    Ok(found)
 }
 
 /// A glob such as `*.out` also matches group files and scheduler logs, which are not inputs.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::files::{FileSystem, Lines};
 use crate::jobs::{Figures, Lifecycle, State};
@@ -37,25 +37,14 @@ const FIELDS: usize = Field::ThinkTime as usize + 1;
 pub struct Line([f64; FIELDS]);
 
 impl Line {
-    fn parse(text: &str) -> Result<Self> {
-        use Field::*;
-        let (mut line, mut count) = (Line([f64::NAN; FIELDS]), 0);
+    fn parse(mut rest: &[u8]) -> Result<Self> {
+        let mut line = Line([f64::NAN; FIELDS]);
         // Some logs add fields of their own after the 18th.
-        for (slot, token) in line.0.iter_mut().zip(text.split_ascii_whitespace()) {
-            count += 1;
-            if token != "-1" {
-                let number = token.parse::<i64>().map(|whole| whole as f64).or_else(|_| token.parse());
-                let number = number.ok().filter(|number| number.abs() < 1e15);
-                let number = number.ok_or_else(|| {
-                    anyhow!("field {count} is {}, not a number; fields are separated by blanks", quoted(token))
-                })?;
-                *slot = if number == -1.0 { f64::NAN } else { number };
-            }
-        }
-        ensure!(count == FIELDS, "{count} fields, where SWF has {FIELDS}");
-        for field in [Job, Procs, RequestedProcs, Status, User, Group, Executable, Queue, Partition, PrecedingJob] {
-            let number = line.get(field).unwrap_or(0.0);
-            ensure!(number as i64 as f64 == number, "field {} is {number}, not a whole number", field as usize + 1);
+        for (index, slot) in line.0.iter_mut().enumerate() {
+            rest = rest.trim_ascii_start();
+            ensure!(!rest.is_empty(), "{index} fields, where SWF has {FIELDS}");
+            let number = whole_number(&mut rest).map_or_else(|| other_number(&mut rest, index), Ok)?;
+            *slot = if number == -1.0 { f64::NAN } else { number };
         }
         Ok(line)
     }
@@ -82,6 +71,35 @@ impl Line {
             _ => None,
         }
     }
+}
+
+/// Takes a field that is all digits, or -1. Nearly all are, and this finds their end and their value in one pass.
+fn whole_number(rest: &mut &[u8]) -> Option<f64> {
+    let (mut number, mut after) = rest.strip_prefix(b"-1").map_or((0, *rest), |after| (-1, after));
+    while let (0..10_000_000_000_000, [digit @ b'0'..=b'9', more @ ..]) = (number, after) {
+        (number, after) = (number * 10 + i64::from(digit - b'0'), more);
+    }
+    after.first().is_none_or(u8::is_ascii_whitespace).then(|| {
+        *rest = after;
+        number as f64
+    })
+}
+
+/// Takes any other field. Only times and memory may have a fraction.
+fn other_number(rest: &mut &[u8], index: usize) -> Result<f64> {
+    use Field::*;
+    let token;
+    (token, *rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
+    let token = str::from_utf8(token).ok().context("the text is not UTF-8; save the file as UTF-8")?;
+    let number = token.parse().ok().filter(|number: &f64| number.abs() < 1e15);
+    let number = number.with_context(|| {
+        format!("field {} is {}, not a number; fields are separated by blanks", index + 1, quoted(token))
+    })?;
+    let is_measure = [Submit, Wait, Run, CpuTime, Memory, RequestedTime, RequestedMemory, ThinkTime]
+        .iter()
+        .any(|&field| field as usize == index);
+    ensure!(is_measure || number.fract() == 0.0, "field {} is {number}, not a whole number", index + 1);
+    Ok(number)
 }
 
 pub struct Job {
@@ -135,7 +153,7 @@ impl Log {
         while self.lines.advance().with_context(|| self.path.to_string())? {
             let line = match self.lines.bytes().strip_prefix(b";") {
                 Some(comment) => start_time(comment).map(|start| self.start = start.or(self.start)).map(|()| None),
-                None => self.lines.text().and_then(Line::parse).map(Some),
+                None => Line::parse(self.lines.bytes()).map(Some),
             };
             match line {
                 Ok(None) => {}

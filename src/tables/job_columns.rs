@@ -6,10 +6,10 @@ use crate::value::Type::*;
 use crate::value::Value;
 
 pub fn timestamp(seconds: Option<f64>) -> Value<'static> {
-    seconds.map(|seconds| Value::Timestamp((seconds * 1e6).round() as i64)).into()
+    seconds.map(|seconds| Value::Timestamp((seconds * 1e6 + 0.5) as i64)).into()
 }
 
-pub fn columns<R: 'static>(figures: fn(&R) -> &Figures) -> Vec<Column<R>> {
+pub fn columns<R: 'static>(figures: impl Fn(&R) -> &Figures + Copy + Send + Sync + 'static) -> Vec<Column<R>> {
     macro_rules! columns {
         ($($name:literal, $ty:ident, $meaning:literal, |$job:ident| $value:expr;)*) => {
             vec![$(column($name, $ty, $meaning, move |row| { let $job = figures(row); $value.into() })),*]

@@ -99,7 +99,8 @@ pub enum Cells<'a> {
     /// Integers that count up from this one.
     Counting(usize),
     Integers(Vec<i32>),
-    BigInts(Vec<i64>),
+    /// For BIGINT and INTEGER columns, and as microseconds for TIMESTAMP.
+    Wholes(Vec<Option<i64>>),
     /// NaN stands for NULL.
     Doubles(Cow<'a, [f64]>),
     /// A list of `width` doubles for each row, end to end. NaN stands for NULL.
@@ -116,7 +117,7 @@ impl Cells<'_> {
             Cells::Same(value) => value.clone(),
             Cells::Counting(first) => (first + row).into(),
             Cells::Integers(integers) => integers[row].into(),
-            Cells::BigInts(integers) => integers[row].into(),
+            Cells::Wholes(integers) => integers[row].into(),
             Cells::Doubles(numbers) => Value::figure(numbers[row]),
             Cells::DoubleLists { values, width } => values[row * width..][..*width].into(),
             Cells::Each(values) => values[row].clone(),

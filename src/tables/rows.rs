@@ -8,20 +8,33 @@ use super::{Cells, Cursor, Heading, Scan, Table};
 use crate::value::{Type, Value};
 
 type Get<R> = Box<dyn for<'a> Fn(&'a R) -> Value<'a> + Send + Sync>;
+type Fill<R> = Box<dyn for<'a> Fn(&'a [R]) -> Cells<'a> + Send + Sync>;
 
 /// A column of a table of `R`, or a field of a struct made from one.
 pub struct Column<R> {
     heading: Heading,
     get: Get<R>,
+    /// `get` for many rows. It is compiled into the loop, so that numbers never take the form of a `Value`.
+    fill: Fill<R>,
 }
 
 pub fn column<R>(
     name: &str,
     ty: Type,
     meaning: &'static str,
-    get: impl for<'a> Fn(&'a R) -> Value<'a> + Send + Sync + 'static,
+    get: impl for<'a> Fn(&'a R) -> Value<'a> + Clone + Send + Sync + 'static,
 ) -> Column<R> {
-    Column { heading: Heading::new(name, ty, meaning), get: Box::new(get) }
+    let each = get.clone();
+    let fill: Fill<R> = match ty {
+        Type::Double => Box::new(move |rows| {
+            Cells::Doubles(rows.iter().map(|row| each(row).into_double().unwrap_or(f64::NAN)).collect())
+        }),
+        Type::Integer | Type::BigInt | Type::Timestamp => {
+            Box::new(move |rows| Cells::Wholes(rows.iter().map(|row| each(row).into_whole()).collect()))
+        }
+        _ => Box::new(move |rows| Cells::Each(rows.iter().map(&each).collect())),
+    };
+    Column { heading: Heading::new(name, ty, meaning), get: Box::new(get), fill }
 }
 
 pub fn headings<R>(columns: &[Column<R>]) -> Vec<Heading> {
@@ -91,6 +104,6 @@ impl<R: Send> Cursor for Batch<R> {
     }
 
     fn cells(&self, column: usize) -> Cells<'_> {
-        Cells::Each(self.rows.iter().map(&self.columns[column].get).collect())
+        (self.columns[column].fill)(&self.rows)
     }
 }

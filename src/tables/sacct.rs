@@ -16,7 +16,7 @@ use crate::value::Value;
 pub const FUNCTION: Function = Function {
     name: "read_sacct",
     help: "A row for each job in the output of sacct --parsable2 or --parsable, or for each segment or step.",
-    example: "FROM read_sacct('examples/jobs.sacct', level := 'segment')",
+    example: "FROM read_sacct('examples/jobs.sacct')",
     options: &[Parameter::IgnoreErrors, Parameter::Filename, Parameter::Level, Parameter::Names, Parameter::Timezone],
     headings: |arguments| Ok(rows::headings(&columns(level(arguments)?))),
     bind,

@@ -43,7 +43,7 @@ fn columns() -> Vec<Column> {
             Cells::Doubles(configured(at, &at.run.stage_times).into())
         }),
         Column::varying("stage_bytes", BigInt, "Payload of the stage", &[Field::StageBytes], |at| {
-            Cells::BigInts(configured(at, &at.run.stage_bytes))
+            Cells::Wholes(configured(at, &at.run.stage_bytes).into_iter().map(Some).collect())
         }),
         columns::phase_idx(),
     ]

@@ -91,6 +91,26 @@ impl Input {
         }
     }
 
+    /// The first `rows` rows. Doubles and text, which encoding takes by the million, get a loop of their own.
+    ///
+    /// # Safety
+    /// The vector must have these rows.
+    pub unsafe fn all(&self, rows: usize) -> Result<Vec<Value<'_>>> {
+        // SAFETY: by the contract, and each arm reads the vector's own type. DuckDB holds only valid UTF-8 as VARCHAR.
+        unsafe {
+            let valid = (0..rows).map(|row| self.is_valid(row).then_some(row));
+            match self.kind {
+                Kind::Plain(DUCKDB_TYPE_DUCKDB_TYPE_DOUBLE) => {
+                    Ok(valid.map(|row| row.map(|row| self.at::<f64>(row)).into()).collect())
+                }
+                Kind::Plain(DUCKDB_TYPE_DUCKDB_TYPE_VARCHAR) => {
+                    Ok(valid.map(|row| row.map(|row| str::from_utf8_unchecked(self.bytes(row))).into()).collect())
+                }
+                _ => (0..rows).map(|row| self.get(row)).collect(),
+            }
+        }
+    }
+
     unsafe fn is_valid(&self, row: usize) -> bool {
         // SAFETY: a mask, if there is one, has a bit for each row.
         self.validity.is_null() || unsafe { (*self.validity.add(row / 64) >> (row % 64)) & 1 == 1 }
@@ -160,8 +180,14 @@ impl Input {
     unsafe fn bytes(&self, row: usize) -> &[u8] {
         // SAFETY: a string is stored in its 16-byte entry or in memory that the vector keeps alive.
         unsafe {
-            let string = self.data.cast::<duckdb_string_t>().add(row).cast_mut();
-            std::slice::from_raw_parts(duckdb_string_t_data(string).cast(), duckdb_string_t_length(*string) as usize)
+            let string = &(*self.data.cast::<duckdb_string_t>().add(row)).value;
+            let length = string.inlined.length as usize;
+            let start = if length <= string.inlined.inlined.len() {
+                string.inlined.inlined.as_ptr()
+            } else {
+                string.pointer.ptr
+            };
+            std::slice::from_raw_parts(start.cast(), length)
         }
     }
 

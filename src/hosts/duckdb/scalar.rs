@@ -93,7 +93,7 @@ unsafe extern "C" fn call(info: duckdb_function_info, chunk: duckdb_data_chunk, 
                         .cast::<Prepared>()
                         .as_ref()
                         .context("not prepared")?;
-                    (0..rows).try_for_each(|row| output.set(row, &body(&inputs[1].get(row)?)?))
+                    output.fill(0..rows, &body(&inputs[1].all(rows)?)?)
                 }
             }
         };

@@ -14,6 +14,8 @@ pub struct Output<'a> {
     ty: &'a Type,
     capacity: usize,
     data: *mut u8,
+    /// Null until the first NULL is written.
+    validity: *mut u64,
     /// How many list elements have been written, at any depth.
     pub elements: usize,
 }
@@ -28,7 +30,7 @@ impl<'a> Output<'a> {
             // SAFETY: by the contract.
             _ => unsafe { duckdb_vector_get_data(raw).cast() },
         };
-        Output { raw, ty, capacity, data, elements: 0 }
+        Output { raw, ty, capacity, data, validity: std::ptr::null_mut(), elements: 0 }
     }
 
     pub fn fill(&mut self, rows: Range<usize>, cells: &Cells) -> Result<()> {
@@ -38,7 +40,19 @@ impl<'a> Output<'a> {
                 self.slots::<i32>(rows).iter_mut().zip(*first as i32..).for_each(|(slot, count)| *slot = count);
             }
             (Cells::Integers(integers), Type::Integer) => self.slots(rows).copy_from_slice(integers),
-            (Cells::BigInts(integers), Type::BigInt) => self.slots(rows).copy_from_slice(integers),
+            (Cells::Wholes(integers), Type::BigInt | Type::Timestamp | Type::Integer) => {
+                if *self.ty == Type::Integer {
+                    for (slot, integer) in self.slots::<i32>(rows.clone()).iter_mut().zip(integers) {
+                        *slot = integer.unwrap_or(0).try_into()?;
+                    }
+                } else {
+                    self.slots(rows.clone())
+                        .iter_mut()
+                        .zip(integers)
+                        .for_each(|(slot, integer)| *slot = integer.unwrap_or(0));
+                }
+                self.set_nulls(rows.start, integers, Option::is_none);
+            }
             (Cells::Doubles(numbers), Type::Double) => self.doubles(rows.start, numbers),
             (Cells::DoubleLists { values, width }, Type::List(_)) => {
                 let start = self.append(&Value::from(*values))?.offset;
@@ -102,10 +116,25 @@ impl<'a> Output<'a> {
 
     fn doubles(&mut self, start: usize, numbers: &[f64]) {
         self.slots(start..start + numbers.len()).copy_from_slice(numbers);
-        if numbers.iter().fold(false, |any, number| any | number.is_nan()) {
-            for (row, _) in (start..).zip(numbers).filter(|(_, number)| number.is_nan()) {
-                self.set_null(row..row + 1);
+        self.set_nulls(start, numbers, |number| number.is_nan());
+    }
+
+    /// Most stretches have no NULL, which one pass without branches shows.
+    fn set_nulls<T>(&mut self, start: usize, cells: &[T], is_null: impl Fn(&T) -> bool) {
+        if cells.iter().fold(false, |any, cell| any | is_null(cell)) {
+            let mask = self.mask();
+            (start..).zip(cells).for_each(|(row, cell)| mask[row / 64] &= !(u64::from(is_null(cell)) << (row % 64)));
+        }
+    }
+
+    fn mask(&mut self) -> &mut [u64] {
+        // SAFETY: once writable, the mask has a bit for each row of the vector's capacity, and stays where it is.
+        unsafe {
+            if self.validity.is_null() {
+                duckdb_vector_ensure_validity_writable(self.raw);
+                self.validity = duckdb_vector_get_validity(self.raw);
             }
+            std::slice::from_raw_parts_mut(self.validity, self.capacity.div_ceil(64))
         }
     }
 
@@ -144,11 +173,7 @@ impl<'a> Output<'a> {
 
     fn set_null(&mut self, rows: Range<usize>) {
         assert!(rows.end <= self.capacity);
-        // SAFETY: once writable, the mask has a bit for each row of the vector's capacity.
-        let mask = unsafe {
-            duckdb_vector_ensure_validity_writable(self.raw);
-            std::slice::from_raw_parts_mut(duckdb_vector_get_validity(self.raw), self.capacity.div_ceil(64))
-        };
+        let mask = self.mask();
         let mut row = rows.start;
         while row < rows.end {
             let count = (64 - row % 64).min(rows.end - row);

@@ -13,7 +13,7 @@ use parquet::column::page::{Page, PageReader};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::footer::Chunks;
+use super::chunks::Chunks;
 use super::levels::{Levels, count_while_at_least};
 use super::pages::RowGroup;
 use crate::limits;

@@ -1,14 +1,12 @@
 //! An open Parquet file: its bytes, and a footer that has been checked against the limits.
 
 use std::hash::BuildHasher;
-use std::io::{BufReader, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, Repetition};
-use parquet::errors::ParquetError;
 use parquet::file::FOOTER_SIZE;
 use parquet::file::metadata::{
     FooterTail, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
@@ -16,7 +14,8 @@ use parquet::file::metadata::{
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 
-use crate::files::{File, Files, Stream};
+use super::chunks::Chunks;
+use crate::files::Files;
 use crate::limits;
 use crate::runs::Field;
 
@@ -31,8 +30,8 @@ pub struct Table {
 
 impl Table {
     pub fn open(files: &Files, path: &str) -> Result<Self> {
-        let chunks = Chunks(files.open(path)?);
-        let footer = chunks.footer().context("not a Parquet file, or a truncated one")?;
+        let chunks = Chunks::new(files.open(path)?);
+        let footer = read_footer(&chunks).context("not a Parquet file, or a truncated one")?;
         let metadata = decode(&footer).context("the Parquet footer is damaged")?;
         let mut runs = 0_i64;
         for group in metadata.row_groups() {
@@ -113,39 +112,10 @@ fn decode(footer: &[u8]) -> Result<ParquetMetaData> {
     })
 }
 
-#[derive(Clone)]
-pub struct Chunks(Arc<dyn File>);
-
-impl Chunks {
-    fn footer(&self) -> Result<Bytes> {
-        let tail_start = self.len().checked_sub(FOOTER_SIZE as u64).context("it is too short")?;
-        let tail = FooterTail::try_from(&self.get_bytes(tail_start, FOOTER_SIZE)?[..])
-            .map_err(|_| anyhow!("it does not end in PAR1"))?;
-        let start = tail_start.checked_sub(tail.metadata_length() as u64).context("it is shorter than its footer")?;
-        Ok(self.get_bytes(start, tail.metadata_length())?)
-    }
-}
-
-impl Length for Chunks {
-    fn len(&self) -> u64 {
-        self.0.size()
-    }
-}
-
-impl ChunkReader for Chunks {
-    type T = BufReader<Stream>;
-
-    /// Only page headers are read this way.
-    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
-        Ok(BufReader::with_capacity(512, Stream::new(self.0.clone(), start)))
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        if start.saturating_add(length as u64) > self.len() {
-            return Err(ParquetError::EOF("a page lies past the end of the file".into()));
-        }
-        let mut bytes = vec![0; length];
-        Stream::new(self.0.clone(), start).read_exact(&mut bytes)?;
-        Ok(bytes.into())
-    }
+fn read_footer(chunks: &Chunks) -> Result<Bytes> {
+    let tail_start = chunks.len().checked_sub(FOOTER_SIZE as u64).context("it is too short")?;
+    let tail = FooterTail::try_from(&chunks.get_bytes(tail_start, FOOTER_SIZE)?[..])
+        .map_err(|_| anyhow!("it does not end in PAR1"))?;
+    let start = tail_start.checked_sub(tail.metadata_length() as u64).context("it is shorter than its footer")?;
+    Ok(chunks.get_bytes(start, tail.metadata_length())?)
 }

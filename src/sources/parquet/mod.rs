@@ -1,5 +1,6 @@
 //! Parquet runs tables. The two timing columns, nearly all of a file, take a fast path; Arrow reads the rest.
 
+mod chunks;
 mod counts;
 mod footer;
 mod levels;

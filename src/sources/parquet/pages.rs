@@ -8,7 +8,8 @@ use parquet::errors::Result;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::footer::{Chunks, Table};
+use super::chunks::Chunks;
+use super::footer::Table;
 
 pub struct RowGroup<'a> {
     pub table: &'a Table,

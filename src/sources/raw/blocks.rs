@@ -1,5 +1,6 @@
 //! A result file as blocks of lines, and a line as a label with its `key=value` pairs or its numbers.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -18,18 +19,38 @@ pub struct Block {
     damage: Option<String>,
 }
 
+pub trait Parser: Clone {
+    fn read(&mut self, line: Line) -> Result<()>;
+}
+
+/// The `key=value` lines that began the last block, and a parser that has read them. Repetitions repeat those lines.
+pub type Known<P> = Option<(String, P)>;
+
 impl Block {
-    /// Calls `visit` on each line, and names the line in its error.
-    pub fn each_line<'a>(&'a self, mut visit: impl FnMut(Line<'a>) -> Result<()>) -> Result<()> {
+    /// Gives each line to a new parser, and names the line in its error.
+    pub fn parse<P: Parser>(&self, known: &mut Known<P>, new: impl FnOnce() -> P) -> Result<P> {
         if let Some(damage) = &self.damage {
             bail!("{damage}");
         }
-        let mut start = 0;
-        for &(number, end) in &self.lines {
-            visit(Line::new(&self.text[start..end])).with_context(|| format!("line {number}"))?;
-            start = end;
-        }
-        Ok(())
+        let start_of = |index: usize| index.checked_sub(1).map_or(0, |before| self.lines[before].1);
+        let line = |index: usize| &self.text[start_of(index)..self.lines[index].1 - 1];
+        let read = |parser: &mut P, mut lines: Range<usize>| {
+            lines.try_for_each(|index| {
+                parser.read(Line::new(line(index))).with_context(|| format!("line {}", self.lines[index].0))
+            })
+        };
+        let settings = (0..self.lines.len()).take_while(|&index| line(index).contains('=')).count();
+        let text = &self.text[..start_of(settings)];
+        let mut parser = match known {
+            Some((same, parser)) if same == text => parser.clone(),
+            _ => {
+                let mut parser = new();
+                read(&mut parser, 0..settings)?;
+                known.insert((text.into(), parser)).1.clone()
+            }
+        };
+        read(&mut parser, settings..self.lines.len())?;
+        Ok(parser)
     }
 
     pub fn place(&self) -> String {
@@ -83,6 +104,7 @@ impl Blocks {
                 Ok(text) if text.starts_with('#') => {}
                 Ok(text) => {
                     block.text.push_str(text);
+                    block.text.push('\n');
                     block.lines.push((lines.number(), block.text.len()));
                 }
                 Err(error) => block.damage = Some(format!("line {}: {error}", lines.number())),

@@ -2,20 +2,18 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::blocks::{Block, Line};
+use super::blocks::{Block, Known, Line, Parser};
 use super::config;
 use crate::limits;
 use crate::runs::{Dialect, Fault, Field, Record};
 use crate::value::Value;
 
-pub fn parse(block: &Block) -> Result<Record, Fault> {
-    let mut global = Global::default();
-    block.each_line(|line| global.read(line))?;
-    Ok(global.finish().with_context(|| block.place())?)
+pub fn parse(block: &Block, known: &mut Known<Global>) -> Result<Record, Fault> {
+    Ok(block.parse(known, Global::default)?.finish().with_context(|| block.place())?)
 }
 
-#[derive(Default)]
-struct Global {
+#[derive(Clone, Default)]
+pub struct Global {
     record: Record,
     declared_phases: Option<i32>,
     /// The position of each phase's first stage.
@@ -24,7 +22,7 @@ struct Global {
     has_old_key_order: bool,
 }
 
-impl Global {
+impl Parser for Global {
     fn read(&mut self, line: Line) -> Result<()> {
         let record = &mut self.record;
         if line.is("Stage") {
@@ -58,7 +56,9 @@ impl Global {
             record.set(timer, &Value::Doubles(line.numbers()?.into()))
         }
     }
+}
 
+impl Global {
     fn finish(self) -> Result<Record> {
         let mut record = self.record;
         ensure!(record.t_total.is_some(), "there is no T_total line, so it is cut short");

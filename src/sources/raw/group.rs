@@ -1,32 +1,35 @@
 //! A block of a group file: the iterations that one group of one run recorded.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 
-use super::blocks::{Block, Line};
+use super::blocks::{Block, Known, Line, Parser};
 use super::config;
 use crate::limits;
 use crate::runs::{self, Fault, Field, Record};
 
 /// Adds the block's iterations to `record`, which holds the run's Global block and its earlier groups.
-pub fn parse(block: &Block, group: usize, record: &mut Record) -> Result<(), Fault> {
-    let mut reader = Group { index: group, is_phased: record.phase_stages.is_some(), ..Group::default() };
-    let read = block.each_line(|line| reader.read(line));
-    read.and_then(|()| reader.add_to(record).with_context(|| block.place()))
+pub fn parse(block: &Block, known: &mut Known<Group>, group: usize, record: &mut Record) -> Result<(), Fault> {
+    let is_phased = record.phase_stages.is_some();
+    known.take_if(|(_, parser)| parser.is_phased != is_phased);
+    let read = block.parse(known, || Group { index: group, is_phased, ..Group::default() });
+    read.and_then(|parser| parser.add_to(record).with_context(|| block.place()))
         .map_err(|error| Fault::from(error.context(block.file.clone())).in_group(group))
 }
 
-#[derive(Default)]
-struct Group {
+#[derive(Clone, Default)]
+pub struct Group {
     index: usize,
     is_phased: bool,
     /// The configuration as this block repeats it, with one group.
-    config: Record,
+    config: Arc<Record>,
     phase_start: usize,
     sections: Vec<Section>,
 }
 
 /// The iterations recorded in one phase. A run without phases has one section.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Section {
     phase: usize,
     declared: Option<usize>,
@@ -36,19 +39,19 @@ struct Section {
     t_stages: Vec<Vec<f64>>,
 }
 
-impl Group {
+impl Parser for Group {
     fn read(&mut self, line: Line) -> Result<()> {
         if line.is("Config") {
-            config::header(&line.pairs()?, &mut self.config)
+            config::header(&line.pairs()?, Arc::make_mut(&mut self.config))
         } else if line.is("Stage") {
-            config::stage(line, self.phase_start, &mut self.config)
+            config::stage(line, self.phase_start, Arc::make_mut(&mut self.config))
         } else if line.is("Phase") {
             self.phase_start = self.config.stage_types.len();
-            config::phase(line, &mut self.config)
+            config::phase(line, Arc::make_mut(&mut self.config))
         } else if line.is("Group") && self.config.groups.is_empty() {
             line.expect_index(self.index)?;
             self.sections.extend((!self.is_phased).then(Section::default));
-            config::group(&line.pairs()?, &mut self.config)
+            config::group(&line.pairs()?, Arc::make_mut(&mut self.config))
         } else if line.is("R_Phase") && self.is_phased {
             self.sections.push(Section { phase: line.index()?, ..Section::default() });
             Ok(())
@@ -56,7 +59,9 @@ impl Group {
             self.sections.last_mut().ok_or_else(|| line.unexpected())?.read(line)
         }
     }
+}
 
+impl Group {
     fn add_to(self, record: &mut Record) -> Result<()> {
         ensure!(!self.config.groups.is_empty(), "there is no Group line, so it is cut short");
         self.compare(record)?;

@@ -7,12 +7,12 @@ mod config;
 mod global;
 mod group;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
 
-use self::blocks::Blocks;
+use self::blocks::{Blocks, Known};
 use super::{Format, Reader, Request, Size, Survey};
 use crate::files::{Files, file_name};
 use crate::runs::{Fault, Fields, Record};
@@ -84,15 +84,15 @@ struct Set {
     /// The runs still to give, without their iterations.
     globals: std::vec::IntoIter<Result<Record, Fault>>,
     /// A file that cannot be paired holds the fault of every run that needs it.
-    groups: BTreeMap<GroupKey, Result<Blocks, Fault>>,
+    groups: BTreeMap<GroupKey, Result<(Blocks, Known<group::Group>), Fault>>,
 }
 
 impl Set {
     fn open(files: &Files, path: &str) -> Result<Self> {
         let mut blocks = Blocks::open(files, path)?;
-        let mut globals = Vec::new();
+        let (mut globals, mut known) = (Vec::new(), None);
         while let Some(block) = blocks.next()? {
-            globals.push(global::parse(block));
+            globals.push(global::parse(block, &mut known));
         }
         let mut wanted = BTreeMap::new();
         for key in globals.iter().flatten().flat_map(keys) {
@@ -103,7 +103,7 @@ impl Set {
         let prefix = split(path).context("not a Global file")?.0;
         let open = |((group, size), count): (GroupKey, usize)| {
             let blocks = open_group(files, &format!("{prefix}_G{group}NP{size}ID0.out"), count + unread);
-            ((group, size), blocks.map_err(|fault| fault.in_group(group)))
+            ((group, size), blocks.map(|blocks| (blocks, None)).map_err(|fault| fault.in_group(group)))
         };
         Ok(Set { globals: globals.into_iter(), groups: wanted.into_iter().map(open).collect() })
     }
@@ -111,20 +111,23 @@ impl Set {
     /// Takes the next run's block from each of its files, even after a fault, so that later runs stay in step.
     fn take(&mut self, parse: bool) -> Result<Result<Record, Fault>> {
         let mut run = self.globals.next().context("the file holds no run")?;
-        let needed: BTreeSet<GroupKey> = match &run {
+        let needed: Vec<GroupKey> = match &run {
             Ok(record) => keys(record).collect(),
             Err(_) => self.groups.keys().copied().collect(),
         };
         for key @ (group, _) in needed {
             let outcome = match self.groups.get_mut(&key).context("a group has no file")? {
                 Err(fault) => Err(fault.clone()),
-                Ok(blocks) => match (blocks.next()?.context("a group file changed while it was being read")?, &mut run)
-                {
-                    (block, Ok(record)) if parse => group::parse(block, group, record),
-                    _ => Ok(()),
-                },
+                Ok((blocks, known)) => {
+                    match (blocks.next()?.context("a group file changed while it was being read")?, &mut run) {
+                        (block, Ok(record)) if parse => group::parse(block, known, group, record),
+                        _ => Ok(()),
+                    }
+                }
             };
-            run = run.and_then(|record| outcome.map(|()| record));
+            if let (Ok(_), Err(fault)) = (&run, outcome) {
+                run = Err(fault);
+            }
         }
         Ok(run)
     }

@@ -1,6 +1,8 @@
 """The part of the sqllogictest format that tests/sql uses: `statement ok`, `statement error` and `query`."""
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -11,7 +13,7 @@ class Case(NamedTuple):
     expected: list[str]
 
 
-def cases(path):
+def cases(path: Path) -> Iterator[Case]:
     text = path.read_text()
     for block in re.finditer(r"^(statement ok|statement error|query).*\n((?:.+\n)+)", text, re.MULTILINE):
         sql, _, expected = block[2].partition("----\n")
