@@ -14,7 +14,9 @@ if __name__ == "__main__":
         for axes, (query, took) in zip(figure.subplots(1, len(times), sharey=True), times.items(), strict=True):
             names = list(took)[::-1]
             colours = ["tab:orange" if name == "iter_expand" else "lightsteelblue" for name in names]
-            axes.bar_label(axes.barh(names, [took[name] * 1000 for name in names], color=colours), fmt="%.0f", padding=2)
+            axes.bar_label(
+                axes.barh(names, [took[name] * 1000 for name in names], color=colours), fmt="%.0f", padding=2
+            )
             axes.set(title=f"{query} (ms)", xticks=[], xmargin=0.25)
             axes.spines[["top", "right", "bottom"]].set_visible(False)
         figure.savefig(ROOT / "docs" / "performance.svg", metadata={"Date": None, "Creator": None})

@@ -1,7 +1,7 @@
 """What Dask adds: two workers of one thread on loopback, against one process on the same two cores."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def run() -> Iterator[Result]:
     source = Source.of(campaign())
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, tempfile.TemporaryDirectory(dir=DATA) as folder:
-        jobs = {
+        jobs: dict[str, Callable[..., object]] = {
             "summarize": partial(summarize, source, "site", Path(folder) / "site.parquet"),
             "expand": partial(expand, source, f"{folder}/part", 100_000, "parquet", "default"),
         }

@@ -1,4 +1,4 @@
-"""Fit plus apply on 5 million rows, against scikit-learn. Each starts with the table in memory and ends with the result."""
+"""Fit plus apply on 5 million rows, against scikit-learn, each from a table in memory to a result in memory."""
 
 import json
 import sys

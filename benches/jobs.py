@@ -10,7 +10,8 @@ import pandas as pd
 from harness import Result, cached, faster, race
 from iter_expand._sql import quiet_connection
 
-SWF = """SELECT i + 1, i * 7, hash(i) % 5000, hash(i, 1) % 90000, 1 + hash(i, 2) % 256, (hash(i, 3) % 9000000) / 100, -1,
+SWF = """SELECT i + 1, i * 7, hash(i) % 5000, hash(i, 1) % 90000, 1 + hash(i, 2) % 256, (hash(i,
+3) % 9000000) / 100, -1,
     32, 86400, -1, 1, i % 300, i % 20, -1, 1, 1, -1, -1 FROM range(1_000_000) AS t(i)"""
 SACCT = """SELECT i // 2 || if(i % 2 = 1, '.batch', '') AS JobID, 'main' AS Partition, 'user' || i % 97 AS User,
     if(i % 9 = 0, 'CANCELLED by 7', 'COMPLETED') AS State, '0:0' AS ExitCode,
@@ -21,7 +22,7 @@ SACCT = """SELECT i // 2 || if(i % 2 = 1, '.batch', '') AS JobID, 'main' AS Part
 
 
 def pandas_swf(path: Path) -> float:
-    log = pd.read_csv(path, sep=r"\s+", comment=";", header=None, na_values=[-1])
+    log = pd.read_csv(path, sep=r"\s+", comment=";", header=None, na_values=["-1"])
     log["submit"] = pd.to_datetime(log[1], unit="s")
     log["start"] = log["submit"] + pd.to_timedelta(log[2], unit="s")
     log["end"] = log["start"] + pd.to_timedelta(log[3], unit="s")

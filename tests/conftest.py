@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-from support import ROOT
 
 import iter_expand
+from support import ROOT
 
 
 @pytest.fixture

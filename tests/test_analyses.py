@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 import scikit_posthocs
 from scipy import stats
-from support import make_run, one, records, rows, write
 
 import iter_expand
 import study
+from support import make_run, one, records, rows, write
 
 VARIANT = ["adr_pct", "spawn_method", "redistribution_method", "redistribution_strategy", "spawn_strategy"]
 CELL = ["np", "nc"]
@@ -107,7 +107,10 @@ def test_the_interval_covers_the_true_speedup_95_times_in_100(db):
         for method, median in [(0, 3), (1, 1)]
         for _ in range(20)
     ]
-    covered = "SELECT avg((3 BETWEEN ci_low AND ci_high)::INT) FROM iter.speedups(?) WHERE metric = 't_spawn' AND spawn_method = 1"
+    covered = (
+        "SELECT avg((3 BETWEEN ci_low AND ci_high)::INT) "
+        "FROM iter.speedups(?) WHERE metric = 't_spawn' AND spawn_method = 1"
+    )
     assert 0.93 < one(db, covered, write(runs)) < 0.98
 
 

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import ENVIRONMENT, ROOT, TABLES, make_run, one, phased_run, random_runs, rows, write
 
 from raw_writer import write_set
+from support import ENVIRONMENT, ROOT, TABLES, make_run, one, phased_run, random_runs, rows, write
 
 GOOD = make_run()
 FAULTS = [
@@ -125,7 +125,8 @@ for _ in range(150):
     data = bytearray(original)
     for _ in range(rng.choice([1, 1, 4])):
         at = rng.randrange(len(data))
-        data[at : at + rng.choice([1, 1, 1, 8, len(data)])] = rng.choice([rng.randbytes(1), b"\\xff", b"9", b"\\x7f" * 8])
+        data[at : at + rng.choice([1, 1, 1, 8, len(data)])] = rng.choice([rng.randbytes(1), b"\\xff", b"9",
+            b"\\x7f" * 8])
     open(path, "wb").write(data)
     try:
         db.execute(f"SELECT max(hash(t)) FROM {query} AS t").fetchall()

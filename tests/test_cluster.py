@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from distributed import Client, LocalCluster
-from support import ENVIRONMENT, cli, one, records, rows, write
 
 import iter_expand.dask
 import study
+from support import ENVIRONMENT, cli, one, records, rows, write
 
 pytestmark = pytest.mark.once
 SPEC = {

@@ -9,10 +9,10 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, random_runs, rows, write
 
 import iter_expand
 from campaign import as_proteo_frame
+from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, random_runs, rows, write
 
 
 def as_loaded(cell):
@@ -129,7 +129,8 @@ import duckdb, sys
 db = duckdb.connect("campaign.duckdb", read_only=True)
 names = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
 assert all(db.execute(f'FROM "{name}"').description for name in names)
-counts = [len(db.execute(f"FROM {view}").fetchall()) for view in ["sync_iterations", "async_iterations", "parent_groups"]]
+counts = [len(db.execute(f"FROM {view}").fetchall()) for view in ["sync_iterations", "async_iterations",
+"parent_groups"]]
 print(duckdb.__version__[:3], *counts)
 """
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import ROOT, cli, one, rows
 
+from support import ROOT, cli, one, rows
 from surface import surface
 
 RELEASED = ROOT / "tests" / "data" / "released"
@@ -25,7 +25,9 @@ def test_the_surface_only_grows():
 def test_runs_version_1(db):
     """The run of support.phased_run, with a column of the user's."""
     path = str(RELEASED / "runs-1.parquet")
-    assert rows(db, "SELECT phase_idx, is_async, t_stages FROM iter_expand(?) WHERE iter_idx = 2", path) == [(1, True, [0.3, 0.4])]
+    assert rows(db, "SELECT phase_idx, is_async, t_stages FROM iter_expand(?) WHERE iter_idx = 2", path) == [
+        (1, True, [0.3, 0.4])
+    ]
     stored = [column[0] for column in rows(db, "DESCRIBE FROM read_parquet(?)", path)]
     assert rows(db, f"SELECT COLUMNS({stored}) FROM read_runs(?)", path) == rows(db, "FROM read_parquet(?)", path)
 
@@ -54,5 +56,7 @@ def test_summaries_version_1(db):
     """Of runs-1.parquet, whose async iterations take 1, 2 and 3 microseconds."""
     cli("summarize", RELEASED / "runs-1.parquet", "today.parquet", "--site", "today")
     cli("merge", RELEASED / "summaries-1.parquet", "today.parquet", "-o", "both.parquet")
-    [found] = rows(db, "SELECT n, mean, approx_median FROM 'both.parquet' WHERE scope = 'global' AND metric = 'async_t_iter'")
+    [found] = rows(
+        db, "SELECT n, mean, approx_median FROM 'both.parquet' WHERE scope = 'global' AND metric = 'async_t_iter'"
+    )
     assert found == pytest.approx((6, 2e-6, 2e-6), rel=0.005)

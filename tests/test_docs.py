@@ -7,10 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import pytest
-from support import ENVIRONMENT, ROOT, duckdb_shell, rows
 
 import reference
+from support import ENVIRONMENT, ROOT, duckdb_shell, rows
 
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {reference.PAGE})]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
@@ -47,7 +48,9 @@ def test_examples_run(page):
             done = duckdb_shell(code, "-bail", "-csv", "examples.duckdb")
         else:
             program = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}[language]
-            done = subprocess.run([*program, code], env=environment, capture_output=True, text=True, input="", timeout=120)
+            done = subprocess.run(
+                [*program, code], env=environment, capture_output=True, text=True, input="", timeout=120
+            )
         assert done.returncode == 0, code + done.stderr
         assert not printed or done.stdout.split() == printed.split(), code + done.stdout
 
@@ -65,16 +68,23 @@ def test_the_reference_is_current_and_its_examples_run():
 
 
 def test_the_list_of_functions_is_what_is_registered(db):
-    import duckdb
-
-    names = "SELECT DISTINCT if(database_name = 'iter', 'iter.', '') || function_name, function_type FROM duckdb_functions()"
+    names = (
+        "SELECT DISTINCT if(database_name = 'iter', 'iter.', '') || function_name, function_type "
+        "FROM duckdb_functions()"
+    )
     added = set(rows(db, names)) - set(rows(duckdb.connect(), names))
     public = {name for name, kind in added if not (kind == "scalar" and name.startswith("iter_"))}
-    assert public == {name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE help <> '' AND example <> ''")}
-    assert {path.stem for path in (ROOT / "sql").glob("*/*.sql")} == {name[5:] for name in public if name.startswith("iter.")}
+    assert public == {
+        name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE help <> '' AND example <> ''")
+    }
+    assert {path.stem for path in (ROOT / "sql").glob("*/*.sql")} == {
+        name[5:] for name in public if name.startswith("iter.")
+    }
 
 
 def test_stated_limits_are_those_of_the_code():
     stated = (ROOT / "docs" / "limits.md").read_text()
-    for name, number, shift in re.findall(r"const (\w+): usize = ([\d_]+)( << 20)?;", (ROOT / "src" / "limits.rs").read_text()):
+    for name, number, shift in re.findall(
+        r"const (\w+): usize = ([\d_]+)( << 20)?;", (ROOT / "src" / "limits.rs").read_text()
+    ):
         assert f"| {int(number):,}{' MiB' * bool(shift)} | `{name}` |" in stated

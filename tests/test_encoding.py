@@ -4,10 +4,12 @@ import csv
 import json
 import random
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
 import pytest
+
 from support import one, rows
 
 NAN = float("nan")
@@ -144,7 +146,8 @@ def test_d12_binned_dummies_decode_and_an_empty_column_recodes(db):
 @pytest.mark.parametrize("threads", [1, 8])
 def test_d13_first_appearance_and_row_order_at_any_thread_count(db, threads):
     db.execute(
-        f"SET threads = {threads}; CREATE TABLE t AS SELECT md5((i // 50_000)::VARCHAR) AS x FROM range(600_000) AS r(i)"
+        f"SET threads = {threads}; CREATE TABLE t AS SELECT md5((i // 50_000)::VARCHAR) AS x "
+        f"FROM range(600_000) AS r(i)"
     )
     codes = db.execute("FROM iter.encode_apply('t', ?)", [fit(db, {"recode": ["x"]})]).fetchnumpy()["x"]
     assert codes.tolist() == [index // 50_000 + 1 for index in range(600_000)]
@@ -176,7 +179,7 @@ def test_d14_merged_parts_give_the_model_of_the_whole(db, seed):
         {"dummycode": [odd], "recode": ["z"], "bin": bins(5, "equi-height") + bins(3, name="y"), "impute": fills}
     )
     cuts, states = sorted([0, 0, 60, *random.Random(seed).sample(range(60), 3)]), []
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         db.execute(f"CREATE OR REPLACE VIEW part AS FROM t LIMIT {end - start} OFFSET {start}")
         states.append(one(db, "FROM iter.encode_partial('part', ?)", spec))
     assert one(db, "SELECT iter.encode_merge(?)", states) == fit(db, spec)
@@ -187,7 +190,8 @@ def test_round_trips(db, seed):
     odd = random_table(db, seed)
     assert decoded(db, fit(db, {"dummycode": [odd], "recode": ["z"]})) == rows(db, "FROM t")
     db.execute(
-        "CREATE TABLE typed AS SELECT *, x::DECIMAL(9, 2) AS d, (x / 3)::FLOAT AS f, if(flag, 'it''s', '')::ENUM('it''s', '', 'a') AS e FROM t"
+        "CREATE TABLE typed AS SELECT *, x::DECIMAL(9, 2) AS d, (x / 3)::FLOAT AS f, if(flag, 'it''s', "
+        "'')::ENUM('it''s', '', 'a') AS e FROM t"
     )
     schema = one(db, "FROM iter.infer_schema('typed')")
     db.execute("CREATE TABLE v AS FROM iter.to_vectors('typed', ?)", [schema])
@@ -242,7 +246,10 @@ def test_errors_name_the_column_and_the_value(db, spec, message):
         encoded(db, spec, x=[1], word=["north"], empty=[""])
 
 
-ARFF = "\ufeffMy data\r\n@RELATION r\r\n@ATTRIBUTE 'a b'\tINTEGER [0,9]\r\n@attribute k{'x, y',\"it's\", ?? }\r\n@Attribute s string\r\n\r\n@DATA\r\n"
+ARFF = (
+    "\ufeffMy data\r\n@RELATION r\r\n@ATTRIBUTE 'a b'\tINTEGER [0,9]\r\n@attribute "
+    "k{'x, y',\"it's\", ?? }\r\n@Attribute s string\r\n\r\n@DATA\r\n"
+)
 
 
 def test_arff_as_weka_writes_it(db):

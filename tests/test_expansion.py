@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from support import ROOT, TABLES, make_run, naive_rows, one, random_runs, rows, write
 
 import campaign
+from support import ROOT, TABLES, make_run, naive_rows, one, random_runs, rows, write
 
 
 @pytest.mark.parametrize("count", [0, 1, 2047, 2048, 2049, 100_000])

@@ -8,10 +8,10 @@ from pathlib import Path
 import duckdb
 import psutil
 import pytest
-from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, write
 
 import iter_expand
 from raw_writer import write_set
+from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, write
 
 
 @pytest.mark.parametrize(("file", "catalog"), [("mine.duckdb", "iter"), ("iter.duckdb", "iter_expand")])

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+
 from support import ROOT, one, rows
 
 SACCT = (ROOT / "examples" / "jobs.sacct").read_text()
@@ -15,7 +16,10 @@ SWF = (ROOT / "examples" / "jobs.swf").read_text()
 
 
 def test_real_swf_logs(db, shared):
-    figures = "SELECT count(*), count(state), sum(wait_s), sum(run_s), count(run_s), sum(proc_seconds), min(submit_time) FROM read_swf(?)"
+    figures = (
+        "SELECT count(*), count(state), sum(wait_s), sum(run_s), count(run_s), sum(proc_seconds), "
+        "min(submit_time) FROM read_swf(?)"
+    )
     folder = shared / "data" / "jobs"
     assert rows(db, figures, f"{folder}/hpc2n.swf") == [
         (3170, 3145, 55810420, 31853357, 3145, 503655194, datetime(2002, 7, 28, 7, 4, 5))
@@ -35,13 +39,19 @@ def test_real_sacct_output(db, shared):
         (87, 3015365, 4646865)
     ]
     assert one(db, "SELECT count(*) FROM read_sacct(?, level := 'step')", fox) == 179
-    first = "SELECT procs, nodes, time_limit_s, req_mem_bytes, priority, end_time FROM read_sacct(?) WHERE job_id = '1879824'"
+    first = (
+        "SELECT procs, nodes, time_limit_s, req_mem_bytes, priority, end_time "
+        "FROM read_sacct(?) WHERE job_id = '1879824'"
+    )
     assert rows(db, first, fox) == [(32, 1, 20160 * 60, 128 << 30, "11429", None)]
 
 
 def test_staged_slurm_jobs(db, shared):
     lab = f"{shared}/data/jobs/lab_duplicates.sacct"
-    figures = "SELECT job_id, [state, wait_s::INT::TEXT, run_s::INT::TEXT, paused_s::INT::TEXT, requeued_s::INT::TEXT, node_seconds::INT::TEXT] FROM read_sacct(?)"
+    figures = (
+        "SELECT job_id, [state, wait_s::INT::TEXT, run_s::INT::TEXT, paused_s::INT::TEXT, "
+        "requeued_s::INT::TEXT, node_seconds::INT::TEXT] FROM read_sacct(?)"
+    )
     found = {job: " ".join(map(str, cells)) for job, cells in rows(db, figures, lab)}
     assert len(found) == 16
     assert {job: found[job] for job in ["1", "2", "3", "4_3", "8+1", "10", "12", "13", "15_[1-5,8]"]} == {
@@ -139,6 +149,7 @@ def test_swf_gzip_globs_and_summary_lines(db):
 @pytest.mark.parametrize(
     ("reader", "text", "message", "kept"),
     [
+        ("swf", SWF.replace(" 64 ", " 6.4 "), "line 4: field 5 is 6.4, not a whole number", 3),
         ("swf", SWF + "5 1 2\n", "line 8: 3 fields, where SWF has 18", 4),
         ("swf", SWF.replace(" 850", " 8,5"), "line 4: field 3 is '8,5'", 3),
         ("sacct", SACCT + "74|FAILED\n", "line 7: 2 fields for 11 columns", 3),

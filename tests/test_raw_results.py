@@ -1,13 +1,14 @@
 """Proteo's own result files, in each dialect and as people keep them."""
 
+import random
 import re
 from pathlib import Path
 
 import duckdb
 import pytest
-from support import TABLES, make_run, naive_rows, phased_run, random_runs, rows, write
 
 from raw_writer import write_set
+from support import TABLES, make_run, naive_rows, phased_run, random_runs, rows, write
 
 RESULTS = Path("results")
 
@@ -75,6 +76,14 @@ def test_files_as_people_save_them(db, form):
     write_set(RESULTS, 7, runs)
     edit("*", SAVED_AS[form])
     assert rows(db, "FROM iter_expand('results')") == list(naive_rows(runs))
+
+
+def test_numbers_round_as_python_rounds_them(db):
+    rng = random.Random(1)
+    texts = [f"{rng.uniform(-1, 1) * 10 ** rng.randrange(13):.{rng.randrange(12)}f}" for _ in range(20_000)] + ["1e-3"]
+    write_set(RESULTS, 7, [make_run((1,), stages=0)])
+    edit("*G0*", lambda text: text.replace("T_iter: 0.000000", "T_iter: " + " ".join(texts)))
+    assert rows(db, "SELECT t_iter FROM iter_expand('results')") == [(float(text),) for text in texts]
 
 
 def test_crlf_split_across_buffers_counts_one_line(db):

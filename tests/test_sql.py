@@ -1,7 +1,8 @@
-"""Runs tests/sql in the Python client and in the shell. Expected rows are worked out by hand, with tabs between cells."""
+"""Runs tests/sql in the Python client and in the shell. Expected rows are worked out by hand."""
 
 import duckdb
 import pytest
+
 from sqllogic import cases
 from support import ROOT, duckdb_shell
 

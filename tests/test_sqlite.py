@@ -10,10 +10,10 @@ import apsw
 import duckdb
 import pandas as pd
 import pytest
-from support import ROOT, TABLES, cli, make_run, phased_run, random_runs, rows, write
 
 import iter_expand
 from raw_writer import write_set
+from support import ROOT, TABLES, cli, make_run, phased_run, random_runs, rows, write
 
 pytestmark = pytest.mark.once
 ERRORS = (sqlite3.Error, apsw.Error)

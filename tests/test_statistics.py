@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import scikit_posthocs
 from scipy import stats
+
 from support import one, rows
 
 

@@ -6,9 +6,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from support import cli, one, rows, write
 
 import study
+from support import cli, one, rows, write
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -24,7 +24,8 @@ def test_any_split_gives_the_pooled_figures(db, seed, carrier):
     )
     db.execute(f"COPY (SELECT site, iter.partial_summary(x) AS s FROM t GROUP BY site) TO 'sites.{carrier}'")
     db.execute(
-        f"CREATE TABLE whole AS SELECT iter.merge_summaries(s) AS s FROM (SELECT iter.merge_summaries(s) AS s FROM 'sites.{carrier}' GROUP BY site % 3)"
+        f"CREATE TABLE whole AS SELECT iter.merge_summaries(s) AS s "
+        f"FROM (SELECT iter.merge_summaries(s) AS s FROM 'sites.{carrier}' GROUP BY site % 3)"
     )
     [pooled] = rows(
         db, "SELECT count(x), count(*) - count(x), fsum(x), avg(x), min(x), max(x), var_samp(x), var_pop(x) FROM t"
@@ -39,7 +40,8 @@ def test_any_split_gives_the_pooled_figures(db, seed, carrier):
 
 def test_values_that_json_cannot_hold_survive_it(db):
     db.execute(
-        "COPY (SELECT k, iter.partial_summary(x) AS s FROM (VALUES (1, '-inf'::DOUBLE), (2, NULL)) AS t(k, x) GROUP BY k) TO 's.json'"
+        "COPY (SELECT k, iter.partial_summary(x) AS s FROM (VALUES (1, '-inf'::DOUBLE), (2, "
+        "NULL)) AS t(k, x) GROUP BY k) TO 's.json'"
     )
     figures = one(db, "SELECT iter.summary_stats(iter.merge_summaries(s)) FROM 's.json'")
     assert (figures["n"], figures["nulls"], figures["max"]) == (1, 1, -np.inf)

@@ -9,9 +9,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import TABLES, make_run, naive_rows, phased_run, random_runs, records, rows, write
 
 from campaign import as_proteo_frame
+from support import TABLES, make_run, naive_rows, phased_run, random_runs, records, rows, write
 
 RUNS = random_runs()
 TABLE = pa.Table.from_pylist(RUNS)

@@ -11,7 +11,8 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 INTRODUCTION = """# Reference
 
 Every function, view and macro, with its columns. `make docs` writes this page from the extension, where
-`FROM iter.functions()` and `FROM iter.glossary()` give the same. [Reading runs](reading.md#options) explains the options.
+`FROM iter.functions()` and `FROM iter.glossary()` give the same. [Reading runs](reading.md#options) explains the
+options.
 Functions named `iter_*` that are not listed here serve the macros and may change.
 """
 

@@ -15,7 +15,8 @@ from iter_expand.cli import parser
 OTHER_SHAPES = {
     "iter_expand": {"layout := 'proteo'": "FROM iter_expand('examples/sample', layout := 'proteo')"},
     "read_sacct": {
-        f"level := '{level}'": f"FROM read_sacct('examples/jobs.sacct', level := '{level}')" for level in ["segment", "step"]
+        f"level := '{level}'": f"FROM read_sacct('examples/jobs.sacct', level := '{level}')"
+        for level in ["segment", "step"]
     },
 }
 # Their columns are those of the user's table.

@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
@@ -22,9 +23,9 @@ def _new(height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _colour(index: int) -> tuple[float, ...]:
+def _colour(index: int) -> str:
     """Ten strong colours, then their pale twins."""
-    return tuple(colormaps["tab20"](index * 2 % 20 + index // 10 % 2))
+    return to_hex(colormaps["tab20"](index * 2 % 20 + index // 10 % 2))
 
 
 def _legend(figure: Figure, entries: Iterable[tuple[int, str]]) -> None:
@@ -60,7 +61,8 @@ def speedups(query: Query) -> Figure | None:
         f"""SELECT np, nc, variant_idx, variant, speedup, ci_low, ci_high
         FROM speedups JOIN variants USING (workload, np, nc, variant)
         WHERE workload = $1 AND metric = 't_malleability' AND speedup > 0
-            AND (np, nc, baseline) IN (SELECT (np, nc, arg_min(variant, variant_idx)) FROM variants WHERE workload = $1 GROUP BY np, nc)
+            AND (np, nc, baseline) IN (SELECT (np, nc, arg_min(variant, variant_idx))
+                FROM variants WHERE workload = $1 GROUP BY np, nc)
         ORDER BY np, nc, variant_idx LIMIT {MOST_SPEEDUPS}"""
     )
     if not rows:
@@ -85,7 +87,8 @@ def timeline(query: Query) -> Figure | None:
             SELECT run_id, sizes, run_variants.variant, coalesce(sum(n_async), 0) AS overlapped
             FROM run_variants JOIN groups USING (run_id) WHERE run_variants.workload = $1 GROUP BY ALL)
         SELECT min(run_id), sizes, variant,
-            (SELECT coalesce(min(variant_idx), 0) FROM variants WHERE workload = $1 AND variants.variant = split_part(candidates.variant, '; ', 1))
+            (SELECT coalesce(min(variant_idx), 0)
+                FROM variants WHERE workload = $1 AND variants.variant = split_part(candidates.variant, '; ', 1))
         FROM candidates
         WHERE sizes = (SELECT sizes FROM candidates ORDER BY overlapped > 0 DESC, length(sizes) DESC, run_id LIMIT 1)
         GROUP BY sizes, variant ORDER BY max(overlapped) DESC, 1 LIMIT {MOST_RUNS}"""
@@ -110,7 +113,8 @@ def timeline(query: Query) -> Figure | None:
 
 def stages(query: Query) -> Figure | None:
     rows = query(
-        """SELECT np || if(is_async, ' async', ' sync') || if(phase_idx > 0, ', phase ' || phase_idx, ''), stage_idx, median
+        """SELECT np || if(is_async, ' async', ' sync') || if(phase_idx > 0, ', phase ' || phase_idx, ''),
+            stage_idx, median
         FROM stage_breakdown WHERE workload = $1 AND median IS NOT NULL AND stage_idx < 20"""
     )
     if not rows:

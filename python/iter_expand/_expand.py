@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Codes and sizes repeat, and times do not. A small limit gives up early on a dictionary of times.
-COPY_OPTIONS = {"parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, ROW_GROUP_SIZE 32768", "csv": "FORMAT csv, HEADER"}
+COPY_OPTIONS = {
+    "parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, ROW_GROUP_SIZE 32768",
+    "csv": "FORMAT csv, HEADER",
+}
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def frame(connection: duckdb.DuckDBPyConnection, rows: str, keys: str, cells: pd
     # Lists other than T_stages are the same throughout a segment, so its rows share one tuple, as in the script.
     starts = np.flatnonzero(np.r_[True, np.any([np.diff(np.asarray(part)) != 0 for part in key.values()], axis=0)])
     lengths = np.diff(np.r_[starts, len(table)])
-    groups = list(zip(key["run_id"][starts].tolist(), key["group_idx"][starts].tolist(), strict=True))
+    groups: list[Any] = list(zip(key["run_id"][starts].tolist(), key["group_idx"][starts].tolist(), strict=True))
 
     def column(name: str, values: Any) -> NDArray[Any]:
         if name == "T_stages":

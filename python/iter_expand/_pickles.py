@@ -24,7 +24,7 @@ def read(path: Path) -> pd.DataFrame:
         raise UsageError(f"{path}: not a pickle that pandas {pd.__version__} can read: {error}") from error
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"{path} holds a {type(frame).__name__}, not a table of runs")
-    if list(frame.columns) == list(range(frame.shape[1])):
+    if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
         # Proteo's scripts go by position, and under pandas 3 they only work on a table whose labels are positions.
         listed = "SELECT column_name FROM iter.glossary() WHERE function_name = 'read_runs' LIMIT ? OFFSET 1"
         names = [name for (name,) in quiet_connection().execute(listed, [FIXED_COLUMNS]).fetchall()]

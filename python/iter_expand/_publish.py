@@ -13,8 +13,8 @@ from iter_expand._workers import progress
 
 FORMAT_VERSION = 1
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db3")
-# These only serve other views, and would double the size of the file.
-LEFT_OUT = ("timings", "progress")
+# These only serve other views.
+LEFT_OUT = ("timings", "group_variants", "progress")
 # The types that BI tools import, each with SQLite's name for it.
 SCALAR_TYPES = {"BOOLEAN": "INTEGER", "INTEGER": "INTEGER", "BIGINT": "INTEGER", "DOUBLE": "REAL", "VARCHAR": "TEXT"}
 KEYS = ("run_id", "group_idx", "resize_idx", "iter_idx", "stage_idx")
@@ -63,7 +63,9 @@ def _write_duckdb(connection: duckdb.DuckDBPyConnection, tables: list[Table], pa
     for table in progress([table for table in tables if not table.is_view], "tables"):
         connection.execute(f"CREATE TABLE published.{table.name} AS {table.query}")
     # Out of the way, so that the names below are those of the new tables.
-    for (view,) in connection.execute("SELECT view_name FROM duckdb_views() WHERE temporary AND NOT internal").fetchall():
+    for (view,) in connection.execute(
+        "SELECT view_name FROM duckdb_views() WHERE temporary AND NOT internal"
+    ).fetchall():
         connection.execute(f"DROP VIEW temp.{view}")
     connection.execute("USE published")
     for table in tables:

@@ -30,8 +30,10 @@ STORED = (
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 960px; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd } h3 { margin: 1.2em 0 0 } p { margin: .2em 0 .6em; color: #555 }
-table { border-collapse: collapse; font-size: 13px } th, td { text-align: left; padding: 2px 12px 2px 0; vertical-align: top }
-th { border-bottom: 1px solid #bbb } td, code { overflow-wrap: break-word } svg { max-width: 100%; height: auto }
+table { border-collapse: collapse; font-size: 13px }
+th, td { text-align: left; padding: 2px 12px 2px 0; vertical-align: top }
+th { border-bottom: 1px solid #bbb }
+td, code { overflow-wrap: break-word } svg { max-width: 100%; height: auto }
 """
 
 CHARTS = [
@@ -42,7 +44,10 @@ CHARTS = [
     ),
     (
         "Speedups",
-        f"Against each cell's first variant in code order, with 95% intervals. At most {_charts.MOST_SPEEDUPS} are shown.",
+        (
+            f"Against each cell's first variant in code order, "
+            f"with 95% intervals. At most {_charts.MOST_SPEEDUPS} are shown."
+        ),
         _charts.speedups,
     ),
     (

@@ -26,10 +26,8 @@ FROM (
     UNION ALL
     SELECT workload, np, nc, NULL, 't_total', t_total FROM groups WHERE n_parents IS NULL AND nc IS NULL
     UNION ALL
-    SELECT workload, groups.np, groups.nc, variant, if(is_async, 'async_t_iter', 'sync_t_iter'), t_iter
-    FROM iterations
-    JOIN groups USING (run_id, group_idx)
-    LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant FROM resizes) USING (run_id, group_idx)
+    SELECT workload, own.np, own.nc, ended_by, if(is_async, 'async_t_iter', 'sync_t_iter'), t_iter
+    FROM iterations JOIN group_variants AS own USING (run_id, group_idx)
 )
 GROUP BY ALL
 """
@@ -50,7 +48,8 @@ def summarize(source: Source, site: str, path: Path, scheduler: str | None = Non
         file.write_bytes(content)
     quiet_connection().execute(
         f"""COPY (
-            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, {KEYS}, iter.merge_summaries(summary) AS summary
+            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, {KEYS},
+                iter.merge_summaries(summary) AS summary
             FROM read_parquet([{", ".join(map(text, files))}]) GROUP BY ALL HAVING sum(summary.n) > 0 ORDER BY {KEYS}
         ) TO {text(path)} (FORMAT parquet)"""
     )
@@ -58,7 +57,7 @@ def summarize(source: Source, site: str, path: Path, scheduler: str | None = Non
 
 def _summarize_shard(source: Source) -> bytes:
     with (
-        source.connect(["groups", "resizes", "iterations", "resize_metrics"]) as connection,
+        source.connect(["groups", "resizes", "iterations", "group_variants", "resize_metrics"]) as connection,
         TemporaryDirectory() as folder,
     ):
         file = Path(folder) / "summaries.parquet"
@@ -84,7 +83,8 @@ def merge(files: Sequence[Path]) -> duckdb.DuckDBPyConnection:
         WITH per_site AS ({rows})
         SELECT {FORMAT_VERSION} AS format_version, if(site IS NULL, 'global', 'site') AS scope, site, {KEYS},
             unnest(iter.summary_stats(summary)), summary
-        FROM (FROM per_site UNION ALL SELECT NULL, NULL, {KEYS}, iter.merge_summaries(summary) FROM per_site GROUP BY {KEYS})
+        FROM (FROM per_site UNION ALL SELECT NULL, NULL, {KEYS}, iter.merge_summaries(summary)
+            FROM per_site GROUP BY {KEYS})
         ORDER BY place NULLS LAST, {KEYS}"""
     )
     return connection

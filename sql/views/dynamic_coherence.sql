@@ -6,14 +6,14 @@
 -- coherence: median / initial_median; expected near 1, and NULL if no run started at np
 WITH keyed AS MATERIALIZED (
     -- Millions of rows are grouped by this number, and not by the labels that it stands for.
-    SELECT run_id, group_idx, workload, np, n_parents, variant,
-        dense_rank() OVER (ORDER BY workload, np, n_parents, variant)::INTEGER AS origin_key
-    FROM groups LEFT JOIN (SELECT run_id, resize_idx + 1 AS group_idx, variant FROM resizes) USING (run_id, group_idx)
+    SELECT group_key, workload, np, n_parents, made_by AS variant,
+        dense_rank() OVER (ORDER BY workload, np, n_parents, made_by)::INTEGER AS origin_key
+    FROM group_variants
 ), medians AS MATERIALIZED (
     FROM (SELECT DISTINCT workload, np, n_parents, variant, origin_key FROM keyed)
     JOIN (
         SELECT origin_key, phase_idx, stage_idx, count(value) AS n, median(value) AS median
-        FROM timings JOIN keyed USING (run_id, group_idx)
+        FROM timings JOIN keyed USING (group_key)
         WHERE NOT is_async
         GROUP BY ALL
     ) USING (origin_key)

@@ -11,19 +11,19 @@
 -- async_time_per_run: Their seconds for each resize that ran
 WITH keyed AS MATERIALIZED (
     -- Millions of rows are grouped by these numbers, and not by the labels that they stand for.
-    SELECT run_id, group_idx, groups.workload, groups.np, resizes.nc, variant,
-        dense_rank() OVER (ORDER BY groups.workload, groups.np)::INTEGER AS size_key,
-        dense_rank() OVER (ORDER BY groups.workload, groups.np, resizes.nc, variant)::INTEGER AS variant_key,
-        max(resizes.n_async) OVER (PARTITION BY groups.workload, groups.np, resizes.nc, variant) > 0 AS overlaps_resize
-    FROM groups LEFT JOIN (SELECT *, resize_idx AS group_idx FROM resizes) AS resizes USING (run_id, group_idx)
+    SELECT group_key, workload, np, nc, ended_by AS variant,
+        dense_rank() OVER (ORDER BY workload, np)::INTEGER AS size_key,
+        dense_rank() OVER (ORDER BY workload, np, nc, ended_by)::INTEGER AS variant_key,
+        max(n_async) OVER (PARTITION BY workload, np, nc, ended_by) > 0 AS overlaps_resize
+    FROM group_variants
 ), by_size AS (
     SELECT size_key, phase_idx, stage_idx, count(value) AS sync_n, median(value) AS sync_median
-    FROM timings JOIN keyed USING (run_id, group_idx)
+    FROM timings JOIN keyed USING (group_key)
     WHERE NOT is_async
     GROUP BY ALL
 ), by_variant AS MATERIALIZED (
     SELECT variant_key, is_async, phase_idx, stage_idx, count(value) AS n, median(value) AS median, sum(value) AS total
-    FROM timings JOIN keyed USING (run_id, group_idx)
+    FROM timings JOIN keyed USING (group_key)
     WHERE overlaps_resize
     GROUP BY ALL
 )

@@ -20,6 +20,8 @@ pub struct Lines {
     current: Range<usize>,
     number: usize,
     terminated: bool,
+    /// Whether the buffer still holds the first line.
+    has_beginning: bool,
 }
 
 impl Lines {
@@ -30,7 +32,15 @@ impl Lines {
         let stream = Stream::new(file, 0);
         let zipped = path.to_ascii_lowercase().ends_with(".gz");
         let input: Box<dyn Read + Send> = if zipped { Box::new(MultiGzDecoder::new(stream)) } else { Box::new(stream) };
-        Ok(Lines { input: Some(input), buffer, start: 0, current: 0..0, number: 0, terminated: true })
+        Ok(Lines {
+            input: Some(input),
+            buffer,
+            start: 0,
+            current: 0..0,
+            number: 0,
+            terminated: true,
+            has_beginning: true,
+        })
     }
 
     /// Moves to the next line that is not blank. LF, CRLF and CR all end a line.
@@ -68,7 +78,13 @@ impl Lines {
         }
     }
 
+    /// Back before the first line, if that takes no reading.
+    pub fn rewound(self) -> Option<Self> {
+        self.has_beginning.then_some(Lines { start: 0, current: 0..0, number: 0, ..self })
+    }
+
     fn fill(&mut self) -> std::io::Result<()> {
+        self.has_beginning &= self.start == 0;
         self.buffer.drain(..self.start);
         self.start = 0;
         if let Some(input) = &mut self.input

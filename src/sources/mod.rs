@@ -3,6 +3,7 @@
 pub mod arff;
 mod arrow;
 mod campaign;
+mod decimal;
 mod inputs;
 mod ipc;
 mod json;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::decimal;
 use crate::files::{FileSystem, Lines};
 use crate::jobs::{Figures, Lifecycle, State};
 use crate::value::quoted;
@@ -32,6 +33,12 @@ pub enum Field {
 
 const FIELDS: usize = Field::ThinkTime as usize + 1;
 
+/// Only times and memory may have a fraction.
+const WHOLE: [Field; 10] = {
+    use Field::*;
+    [Job, Procs, RequestedProcs, Status, User, Group, Executable, Queue, Partition, PrecedingJob]
+};
+
 /// NaN where the log has -1.
 #[derive(Clone, Copy)]
 pub struct Line([f64; FIELDS]);
@@ -43,8 +50,12 @@ impl Line {
         for (index, slot) in line.0.iter_mut().enumerate() {
             rest = rest.trim_ascii_start();
             ensure!(!rest.is_empty(), "{index} fields, where SWF has {FIELDS}");
-            let number = whole_number(&mut rest).map_or_else(|| other_number(&mut rest, index), Ok)?;
+            let number = decimal::take(&mut rest).map_or_else(|| other_number(&mut rest, index), Ok)?;
             *slot = if number == -1.0 { f64::NAN } else { number };
+        }
+        for field in WHOLE {
+            let number = line.get(field).unwrap_or(0.0);
+            ensure!(number as i64 as f64 == number, "field {} is {number}, not a whole number", field as usize + 1);
         }
         Ok(line)
     }
@@ -73,33 +84,13 @@ impl Line {
     }
 }
 
-/// Takes a field that is all digits, or -1. Nearly all are, and this finds their end and their value in one pass.
-fn whole_number(rest: &mut &[u8]) -> Option<f64> {
-    let (mut number, mut after) = rest.strip_prefix(b"-1").map_or((0, *rest), |after| (-1, after));
-    while let (0..10_000_000_000_000, [digit @ b'0'..=b'9', more @ ..]) = (number, after) {
-        (number, after) = (number * 10 + i64::from(digit - b'0'), more);
-    }
-    after.first().is_none_or(u8::is_ascii_whitespace).then(|| {
-        *rest = after;
-        number as f64
-    })
-}
-
-/// Takes any other field. Only times and memory may have a fraction.
+/// A field that is not a plain decimal, such as `1e5`.
 fn other_number(rest: &mut &[u8], index: usize) -> Result<f64> {
-    use Field::*;
-    let token;
-    (token, *rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
-    let token = str::from_utf8(token).ok().context("the text is not UTF-8; save the file as UTF-8")?;
-    let number = token.parse().ok().filter(|number: &f64| number.abs() < 1e15);
-    let number = number.with_context(|| {
-        format!("field {} is {}, not a number; fields are separated by blanks", index + 1, quoted(token))
-    })?;
-    let is_measure = [Submit, Wait, Run, CpuTime, Memory, RequestedTime, RequestedMemory, ThinkTime]
-        .iter()
-        .any(|&field| field as usize == index);
-    ensure!(is_measure || number.fract() == 0.0, "field {} is {number}, not a whole number", index + 1);
-    Ok(number)
+    let word = decimal::take_word(rest);
+    let number = word.parse().ok().filter(|number: &f64| number.abs() < 1e15);
+    number.with_context(|| {
+        format!("field {} is {}, not a number; SWF is ASCII, with blanks between fields", index + 1, quoted(&word))
+    })
 }
 
 pub struct Job {
@@ -161,6 +152,7 @@ impl Log {
                 line => return line.map_err(|error| super::bad_line(&self.path, &self.lines, error)),
             }
         }
+        ensure!(self.lines.number() > 0 || self.ignore_errors, "{}: the file is empty", self.path);
         Ok(None)
     }
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::files::{Files, Lines, file_name};
+use crate::sources::decimal;
 use crate::value::quoted;
 
 /// The lines that one run wrote to one file. The first starts with `Config`.
@@ -67,28 +68,12 @@ pub struct Blocks {
 
 impl Blocks {
     pub fn open(files: &Files, path: &str) -> Result<Self> {
-        let block = Block { file: file_name(path).into(), ..Block::default() };
-        let mut blocks = Blocks { lines: Lines::open(files.as_ref(), path)?, has_next: false, block };
-        // A title may precede the first block. Results may not: they would belong to no run.
-        while blocks.lines.advance()? {
-            if starts_block(&blocks.lines) {
-                blocks.has_next = true;
-                break;
-            }
-            let number = blocks.lines.number();
-            let line = Line::new(blocks.lines.text().with_context(|| format!("line {number}"))?);
-            ensure!(!line.is_result(), "line {number} holds results, but no 'Config' line comes before it");
-        }
-        ensure!(blocks.has_next, "the file is empty or not Proteo's: no line starts with 'Config'");
-        Ok(blocks)
+        Blocks::new(Lines::open(files.as_ref(), path)?, path)
     }
 
-    pub fn count(mut self) -> Result<usize> {
-        let mut count = 1;
-        while self.lines.advance()? {
-            count += usize::from(starts_block(&self.lines));
-        }
-        Ok(count)
+    pub fn new(mut lines: Lines, path: &str) -> Result<Self> {
+        skip_title(&mut lines)?;
+        Ok(Blocks { lines, has_next: true, block: Block { file: file_name(path).into(), ..Block::default() } })
     }
 
     pub fn next(&mut self) -> Result<Option<&Block>> {
@@ -118,6 +103,29 @@ impl Blocks {
     }
 }
 
+/// Moves to the first block. A title may precede it. Results may not: they would belong to no run.
+fn skip_title(lines: &mut Lines) -> Result<()> {
+    while lines.advance()? {
+        if starts_block(lines) {
+            return Ok(());
+        }
+        let number = lines.number();
+        let line = Line::new(lines.text().with_context(|| format!("line {number}"))?);
+        ensure!(!line.is_result(), "line {number} holds results, but no 'Config' line comes before it");
+    }
+    bail!("the file is empty or not Proteo's: no line starts with 'Config'")
+}
+
+/// The number of blocks in a file.
+pub fn count(lines: &mut Lines) -> Result<usize> {
+    skip_title(lines)?;
+    let mut count = 1;
+    while lines.advance()? {
+        count += usize::from(starts_block(lines));
+    }
+    Ok(count)
+}
+
 /// Proteo prints six decimals, so fewer on a last line without a line end mean that it was cut mid-number.
 fn whole(line: &str) -> Result<&str> {
     let last = line.rsplit([' ', '\t']).next().unwrap_or_default();
@@ -129,9 +137,8 @@ fn whole(line: &str) -> Result<&str> {
 }
 
 fn starts_block(lines: &Lines) -> bool {
-    let starts_with =
-        |word: &str| lines.bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()));
-    starts_with("Config loaded") || starts_with("Config:")
+    matches!(lines.bytes().split_first_chunk::<6>(), Some((word, rest)) if word.eq_ignore_ascii_case(b"Config")
+        && (rest.starts_with(b":") || rest.get(..7).is_some_and(|next| next.eq_ignore_ascii_case(b" loaded"))))
 }
 
 /// `Stage 3: PT=0, bytes=8` has the label `Stage`, the index `3` and two pairs. Labels and keys match in any case.
@@ -178,8 +185,13 @@ impl<'a> Line<'a> {
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
         let mut numbers = Vec::with_capacity(self.rest.len() / "0.000000 ".len() + 1);
-        for token in self.rest.split_ascii_whitespace() {
-            numbers.push(parse(token).with_context(|| self.label.to_owned())?);
+        let mut rest = self.rest.as_bytes();
+        while !rest.is_empty() {
+            numbers.push(match decimal::take(&mut rest) {
+                Some(number) => number,
+                None => parse(&decimal::take_word(&mut rest)).with_context(|| self.label.to_owned())?,
+            });
+            rest = rest.trim_ascii_start();
         }
         Ok(numbers)
     }

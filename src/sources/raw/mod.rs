@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 use self::blocks::{Blocks, Known};
 use super::{Format, Reader, Request, Size, Survey};
-use crate::files::{Files, file_name};
+use crate::files::{Files, Lines, file_name};
 use crate::runs::{Fault, Fields, Record};
 use crate::value::Type;
 
@@ -51,7 +51,7 @@ pub(super) struct Raw;
 
 impl Format for Raw {
     fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
-        let runs = Blocks::open(files, path)?.count()?;
+        let runs = blocks::count(&mut Lines::open(files.as_ref(), path)?)?;
         Ok(Survey { parts: vec![runs], stamp: runs as u64 })
     }
 
@@ -140,10 +140,11 @@ fn keys(record: &Record) -> impl Iterator<Item = GroupKey> {
 fn open_group(files: &Files, path: &str, expected: usize) -> Result<Blocks, Fault> {
     let name = file_name(path);
     let open = || {
-        Blocks::open(files, path)
+        Lines::open(files.as_ref(), path)
             .map_err(|error| Fault::new("missing_group_file", format!("group file {name} is missing: {error:#}")))
     };
-    let found = open()?.count().context(name.to_owned())?;
+    let mut lines = open()?;
+    let found = blocks::count(&mut lines).with_context(|| name.to_owned())?;
     if found != expected {
         let detail = format!(
             "{name} holds {found} blocks but the Global file calls for {expected}, so repetitions cannot be paired; \
@@ -151,7 +152,7 @@ fn open_group(files: &Files, path: &str, expected: usize) -> Result<Blocks, Faul
         );
         return Err(Fault::new("block_count", detail));
     }
-    open()
+    Ok(Blocks::new(lines.rewound().map_or_else(open, Ok)?, path)?)
 }
 
 impl Reader for Set {
