@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import termios
 from pathlib import Path
 
 import duckdb
@@ -116,6 +117,16 @@ def test_nothing_is_replaced_without_force(db):
     assert Path("out.parquet").read_text() == "precious"
     cli("convert", "examples/sample", "out.parquet", "--force")
     assert one(db, "SELECT count(*) FROM 'out.parquet'") == 96
+
+
+def test_progress_shows_on_a_terminal():
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [sys.executable, "-m", "iter_expand", "expand", "examples/sample", "out", "500", "--format", "csv"]
+    subprocess.run(command, stderr=terminal, env=ENVIRONMENT, check=True)
+    os.close(terminal)
+    assert "0/4" in os.read(screen, 4096).decode()
+    os.close(screen)
 
 
 def test_the_shell_has_every_view():

@@ -153,6 +153,15 @@ def test_d13_first_appearance_and_row_order_at_any_thread_count(db, threads):
     assert codes.tolist() == [index // 50_000 + 1 for index in range(600_000)]
 
 
+def test_a_wide_table(db):
+    columns = {f"c{k}": [k, 0.5, None, 0.5] for k in range(1, 61)}
+    spec = {"recode": list(columns)[:30], "impute": [impute(name, "global_mean") for name in list(columns)[30:]]}
+    assert encoded(db, spec, **columns)[1:3] == [
+        [2] * 30 + [0.5] * 30,
+        [None] * 30 + [(k + 1) / 3 for k in range(31, 61)],
+    ]
+
+
 def random_table(db, seed):
     rng = random.Random(seed)
     words = ["a", "A", "it's", '"; DROP TABLE t; --', "x,y", "é\n", "1", "1.0", "null", "\\", "\0"]

@@ -107,6 +107,7 @@ def test_extra_columns_keep_their_types(db):
     found = records(db, "FROM read_runs('runs.parquet')")
     assert [{name: run[name] for name in extras} for run in found] == [extras, dict.fromkeys(extras)]
     assert "filename" not in found[0]
+    assert rows(db, "SELECT count(*), count(ok) FROM read_runs(['examples/sample', 'runs.parquet'])") == [(98, 1)]
 
 
 def test_the_stand_in_for_an_empty_group_is_no_iteration(db):

@@ -14,6 +14,7 @@ import duckdb
 from iter_expand import _expand, _publish, _shell, _summaries
 from iter_expand._output import UsageError, scratch_beside, whole_file
 from iter_expand._sql import Source, quiet_connection, text
+from iter_expand._workers import working
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,8 +35,9 @@ def _opened(arguments: Namespace, beside: Path | None = None) -> Iterator[tuple[
                 if beside
                 else stack.enter_context(tempfile.TemporaryDirectory())
             )
-            frame, path = _pickles.read(Path(path)), Path(folder) / "runs.parquet"
-            _pickles.write_parquet(frame, path)
+            with working("reading the pickle"):
+                frame, path = _pickles.read(Path(path)), Path(folder) / "runs.parquet"
+                _pickles.write_parquet(frame, path)
         source = Source.of(path, getattr(arguments, "ignore_errors", False))
         try:
             yield source, frame
@@ -76,16 +78,13 @@ def check(arguments: Namespace) -> int:
         f"{name} := {text(str(value))}" for name in ("repetitions", "max_t_iter") if (value := getattr(arguments, name))
     ]
     counts = {"error": 0, "warning": 0}
-    with _opened(arguments) as (source, _):
-        result = quiet_connection().execute(f"FROM {source.call('check_runs', *options)}")
-        while rows := result.fetchmany(100):
-            for severity, check_name, filename, run, group, detail in rows:
-                counts[severity] += 1
-                place = filename.replace(source.path, arguments.source)
-                place += "".join(
-                    f", {what} {index}" for what, index in (("run", run), ("group", group)) if index is not None
-                )
-                print(f"{severity}: {place}: {detail} [{check_name}]")
+    with _opened(arguments) as (source, _), working("checking"):
+        findings = quiet_connection().execute(f"FROM {source.call('check_runs', *options)}").fetchall()
+    for severity, check_name, filename, run, group, detail in findings:
+        counts[severity] += 1
+        place = filename.replace(source.path, arguments.source)
+        place += "".join(f", {what} {index}" for what, index in (("run", run), ("group", group)) if index is not None)
+        print(f"{severity}: {place}: {detail} [{check_name}]")
     print(", ".join(f"{count} {severity}{'s' * (count != 1)}" for severity, count in counts.items()))
     return 1 if counts["error"] else 0
 
@@ -93,7 +92,7 @@ def check(arguments: Namespace) -> int:
 def convert(arguments: Namespace) -> None:
     if arguments.output.suffix.lower() in (".pkl", ".pickle", ".json", ".jsonl", ".csv", ".arrow", ".feather"):
         raise UsageError(f"{arguments.output}: convert writes Parquet, so name the output *.parquet")
-    with _writing(arguments) as (source, partial):
+    with _writing(arguments) as (source, partial), working("converting"):
         dialect = f"coalesce(dialect, {text(arguments.dialect)})" if arguments.dialect else "dialect"
         runs = f"SELECT * REPLACE ({dialect} AS dialect) FROM {source.call('read_runs')}"
         # A row group is what is held in memory, and by default it would be the whole campaign.

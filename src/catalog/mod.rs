@@ -29,7 +29,7 @@ pub fn scalars() -> Vec<Scalar> {
 pub fn macro_definitions(catalog: &str) -> String {
     let create = format!("CREATE MACRO {catalog}.main.");
     let view = |view: &Script| {
-        let query = format!("iter_view_query({}, source, ignore_errors)", quote::text(view.name));
+        let query = format!("iter_view_query({}, source, ignore_errors::BOOLEAN)", quote::text(view.name));
         format!("{create}{}{} AS TABLE FROM query({query});\n", view.name, views::PARAMETERS)
     };
     let own = |script: &Script| {

@@ -8,14 +8,47 @@ use super::spec::{Plan, Selector};
 use super::{Attribute, Column, Model, Schema, Spec};
 use crate::quote;
 
-/// Gathers what `spec` needs, with one aggregate for each column, and passes it to the scalar function `finish`.
+/// A column is scanned fastest alone, but planning a scan for each column of a wide table takes longer than running it.
+const MOST_SCANS: usize = 8;
+
+/// Gathers what `spec` needs, a row for each plan and kind of statistic, and passes it to the scalar function `finish`.
 pub fn fit(table: &str, spec: &Spec, finish: &str) -> String {
     let table = from(table);
-    let gathered: String = spec
-        .plans
-        .iter()
-        .enumerate()
-        .flat_map(|(index, (selector, plan))| gather(&table, index, selector, plan))
+    let scans = |is_wanted: fn(&Plan) -> bool, value: fn(&str, &str) -> String| {
+        let wanted = spec.plans.iter().enumerate().filter(|(_, (_, plan))| is_wanted(plan));
+        let cells: Vec<(String, String)> =
+            wanted.map(|(index, (selector, _))| (index.to_string(), selected(selector, value))).collect();
+        let scan = |cells: &[(String, String)]| {
+            let (plans, values): (Vec<_>, Vec<_>) = cells.iter().cloned().unzip();
+            let stacked = |items: Vec<String>| {
+                if let [only] = &items[..] { only.clone() } else { format!("unnest([{}])", items.join(", ")) }
+            };
+            format!("(SELECT {} AS plan, {} AS x FROM {table})", stacked(plans), stacked(values))
+        };
+        cells.chunks(cells.len().div_ceil(MOST_SCANS).max(1)).map(scan).collect::<Vec<_>>().into_iter()
+    };
+    // Numbering the rows makes the scan run in order, whatever the number of threads.
+    let tokens = scans(Plan::needs_tokens, |cell, _| token(cell)).map(|scan| {
+        format!(
+            "plan, list({{'token': x, 'n': n}} ORDER BY first_row) AS tokens FROM (
+                SELECT plan, x, count(*) AS n, min(place) AS first_row
+                FROM (SELECT *, row_number() OVER () AS place FROM {scan}) GROUP BY ALL)
+             WHERE x IS NOT NULL"
+        )
+    });
+    let moments = |values: &'static str| {
+        move |scan| {
+            format!(
+                "plan, count(x) AS n, fsum(x) AS total, min(x) AS least, max(x) AS greatest{values} FROM {scan} WHERE x IS NOT NULL"
+            )
+        }
+    };
+    let plain = scans(|plan| plan.needs_moments() && !plan.needs_values(), number).map(moments(""));
+    let ranked = scans(Plan::needs_values, number).map(moments(", list(x) AS numbers"));
+    let gathered: String = tokens
+        .chain(plain)
+        .chain(ranked)
+        .map(|query| format!(" UNION ALL BY NAME SELECT {query} GROUP BY plan"))
         .collect();
     format!(
         "WITH __iter_columns AS (SELECT list(column_name) AS names FROM (DESCRIBE FROM {table}))
@@ -24,36 +57,12 @@ pub fn fit(table: &str, spec: &Spec, finish: &str) -> String {
     )
 }
 
-fn gather(table: &str, index: usize, selector: &Selector, plan: &Plan) -> Vec<String> {
-    let (cell, name) = match selector {
-        Selector::Name(name) => (quote::name(name), quote::text(name)),
-        Selector::Id(id) => (format!("#{id}"), format!("(SELECT names[{id}] FROM __iter_columns)")),
-    };
-    let cells = format!("(SELECT {cell} AS cell FROM {table})");
-    let mut queries = Vec::new();
-    if plan.needs_tokens() {
-        // Numbering the rows makes the scan run in order, whatever the number of threads.
-        queries.push(format!(
-            "list({{'token': token, 'n': n}} ORDER BY first_row) AS tokens FROM (
-                SELECT {} AS token, n, first_row FROM (
-                    SELECT first(cell) AS cell, count(*) AS n, min(place) AS first_row
-                    FROM (SELECT cell, cell::VARCHAR AS text, row_number() OVER () AS place FROM {cells}) GROUP BY text))
-             WHERE token IS NOT NULL",
-            token("cell")
-        ));
+/// `value` of a column's cell and of an expression for its name.
+fn selected(selector: &Selector, value: fn(&str, &str) -> String) -> String {
+    match selector {
+        Selector::Name(name) => value(&quote::name(name), &quote::text(name)),
+        Selector::Id(id) => value(&format!("#{id}"), &format!("(SELECT names[{id}] FROM __iter_columns)")),
     }
-    if plan.needs_moments() {
-        let values = if plan.needs_values() { ", list(x) FILTER (x IS NOT NULL) AS numbers" } else { "" };
-        let numbers = format!("(SELECT {} AS x FROM {cells})", number("cell", &name));
-        queries.push(format!(
-            "count(x) AS n, fsum(x) AS total, min(x) AS least, max(x) AS greatest{values} FROM {numbers}"
-        ));
-    }
-    if queries.is_empty() {
-        // Nothing is read, but a column that does not exist is still an error.
-        queries.push(format!("FROM {cells} WHERE false"));
-    }
-    queries.iter().map(|query| format!(" UNION ALL BY NAME SELECT {index} AS plan, {query}")).collect()
 }
 
 pub fn apply(table: &str, model: &Model) -> Result<String> {

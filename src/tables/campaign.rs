@@ -160,7 +160,7 @@ pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, mut columns: Vec
     let campaign = Campaign::find(files, &arguments.source)?;
     let extras = if grain == Grain::Run { campaign.extras() } else { Vec::new() };
     for (index, (name, ty)) in extras.iter().enumerate() {
-        columns.push(Column::new(name, ty.clone(), "", &[], move |at| at.run.extras[index].clone()));
+        columns.push(Column::new(name, ty.clone(), "", &[], move |at| at.run.extras.get(index).cloned().into()));
     }
     Ok(Box::new(Arc::new(CampaignTable {
         files: files.clone(),
