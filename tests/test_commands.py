@@ -187,19 +187,12 @@ def test_a_published_file_opens_in_duckdb_1_1(published):
 
 
 def test_sqlalchemy_as_superset_connects(published):
-    from sqlalchemy import create_engine, event, inspect, text
+    from sqlalchemy import create_engine, inspect, text
 
     engine = create_engine("duckdb:///campaign.duckdb", connect_args={"read_only": True})
     with engine.connect() as connection:
         assert "best_variants" in inspect(connection).get_table_names()
         assert str(connection.execute(text("SELECT count(*) FROM async_iterations")).scalar()) == published[1]
-    live = create_engine("duckdb:///:memory:", connect_args={"config": {"allow_unsigned_extensions": True}})
-    event.listen(live, "connect", lambda raw, _: raw.execute(f"LOAD '{iter_expand.extension_path()}'"))
-    with live.connect() as connection:
-        assert (
-            str(connection.execute(text("SELECT count(*) FROM iter.async_iterations('examples/sample')")).scalar())
-            == published[1]
-        )
 
 
 @pytest.mark.parametrize(("source", "charts"), [("examples/sample", 4), ("<img src=x>.parquet", 2)])

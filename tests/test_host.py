@@ -1,8 +1,7 @@
 """Living inside DuckDB: loading, permissions, stored views, threads, and leaving nothing behind."""
 
 import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import duckdb
@@ -99,11 +98,12 @@ def open_files():
 
 def test_a_cancelled_query_leaves_no_file_open(db):
     source = [write([make_run((50_000,), stages=1)])] * 20_000
-    timer = threading.Timer(0.2, db.interrupt)
-    timer.start()
-    with pytest.raises(duckdb.InterruptException):
-        rows(db, "SELECT sum(t_stage) FROM stage_expand(?)", source)
-    timer.join()
+    with ThreadPoolExecutor(1) as pool:
+        query = pool.submit(rows, db, "SELECT sum(t_stage) FROM stage_expand(?)", source)
+        # An interrupt that comes before the query has begun is lost.
+        while wait([query], timeout=0.3).not_done:
+            db.interrupt()
+    assert isinstance(query.exception(), duckdb.InterruptException)
     assert one(db, "SELECT 1") == 1
     assert open_files() == []
 

@@ -2,7 +2,7 @@
 
 import argparse
 import inspect
-import json
+from json import dumps
 from typing import Any, NamedTuple
 
 import duckdb
@@ -72,4 +72,4 @@ def surface() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print("{\n" + ",\n".join(f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in surface().items()) + "\n}")
+    print("{\n" + ",\n".join(f"{dumps(name)}: {dumps(entry)}" for name, entry in surface().items()) + "\n}")
