@@ -42,7 +42,7 @@ def test_random_campaigns_in_order_with_any_columns_and_threads(db, seed):
     assert rows(db, f"SELECT {columns} FROM stage_expand('runs.parquet')") == stages
 
 
-@pytest.mark.parametrize("function", [*TABLES, "read_runs", "progress_expand"])
+@pytest.mark.parametrize("function", [*TABLES, "read_runs", "progress_expand", "timing_expand"])
 def test_each_column_alone_reads_all_that_it_needs(db, function):
     write(random_runs())
     whole = rows(db, f"FROM {function}('runs.parquet')")

@@ -1,22 +1,19 @@
 -- Whether spawned groups iterate as fast as launched ones of the same size, by the variant that made them.
+-- metric: t_iter, or t_stage for the stage at stage_idx
+-- stage_idx: The stage; NULL for whole iterations
 -- n: Sync iterations of the spawned groups
 -- median: Their median seconds
 -- initial_n: Sync iterations of the groups that started at this np
 -- initial_median: Their median seconds
 -- coherence: median / initial_median; expected near 1, and NULL if no run started at np
-WITH keyed AS MATERIALIZED (
-    -- Millions of rows are grouped by this number, and not by the labels that it stands for.
-    SELECT group_key, workload, np, n_parents, made_by AS variant,
-        dense_rank() OVER (ORDER BY workload, np, n_parents, made_by)::INTEGER AS origin_key
-    FROM group_variants
-), medians AS MATERIALIZED (
-    FROM (SELECT DISTINCT workload, np, n_parents, variant, origin_key FROM keyed)
-    JOIN (
-        SELECT origin_key, phase_idx, stage_idx, count(value) AS n, median(value) AS median
-        FROM timings JOIN keyed USING (group_key)
+WITH medians AS MATERIALIZED (
+    SELECT * EXCLUDE (figures), figures.n, figures.median
+    FROM (
+        SELECT workload, np, n_parents, made_by AS variant, phase_idx, stage_idx, iter_pooled(list(times)) AS figures
+        FROM timings JOIN group_variants USING (run_id, group_idx)
         WHERE NOT is_async
         GROUP BY ALL
-    ) USING (origin_key)
+    )
 )
 SELECT
     spawned.workload, spawned.np, spawned.n_parents,

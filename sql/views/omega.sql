@@ -1,4 +1,6 @@
 -- How much a background resize slows an iteration, and each of its stages. Variants without async iterations have no rows.
+-- metric: t_iter, or t_stage for the stage at stage_idx
+-- stage_idx: The stage; NULL for whole iterations
 -- n: Async iterations
 -- median: Their median seconds
 -- sync_n: Sync iterations of all groups of this workload and np
@@ -9,35 +11,32 @@
 -- omega_own: median / own_sync_median
 -- async_iters_per_run: Async iterations for each resize that ran
 -- async_time_per_run: Their seconds for each resize that ran
-WITH keyed AS MATERIALIZED (
-    -- Millions of rows are grouped by these numbers, and not by the labels that they stand for.
-    SELECT group_key, workload, np, nc, ended_by AS variant,
-        dense_rank() OVER (ORDER BY workload, np)::INTEGER AS size_key,
-        dense_rank() OVER (ORDER BY workload, np, nc, ended_by)::INTEGER AS variant_key,
+WITH grouped AS MATERIALIZED (
+    SELECT run_id, group_idx, workload, np, nc, ended_by AS variant,
         max(n_async) OVER (PARTITION BY workload, np, nc, ended_by) > 0 AS overlaps_resize
     FROM group_variants
 ), by_size AS (
-    SELECT size_key, phase_idx, stage_idx, count(value) AS sync_n, median(value) AS sync_median
-    FROM timings JOIN keyed USING (group_key)
+    SELECT workload, np, phase_idx, stage_idx, iter_pooled(list(times)) AS usual
+    FROM timings JOIN grouped USING (run_id, group_idx)
     WHERE NOT is_async
     GROUP BY ALL
-), by_variant AS MATERIALIZED (
-    SELECT variant_key, is_async, phase_idx, stage_idx, count(value) AS n, median(value) AS median, sum(value) AS total
-    FROM timings JOIN keyed USING (group_key)
+), by_variant AS (
+    SELECT workload, np, nc, variant, phase_idx, stage_idx,
+        iter_pooled(list(times) FILTER (is_async)) AS during, iter_pooled(list(times) FILTER (NOT is_async)) AS own
+    FROM timings JOIN grouped USING (run_id, group_idx)
     WHERE overlaps_resize
     GROUP BY ALL
+    HAVING bool_or(is_async)
 )
 SELECT
     variants.* EXCLUDE (blocking_spawn_strategy, is_blocking),
-    during.phase_idx, if(during.stage_idx IS NULL, 't_iter', 't_stage') AS metric, during.stage_idx, during.n, during.median,
-    coalesce(sync_n, 0) AS sync_n, sync_median, during.median / nullif(sync_median, 0) AS omega,
-    coalesce(own.n, 0) AS own_sync_n, own.median AS own_sync_median, during.median / nullif(own.median, 0) AS omega_own,
+    by_variant.phase_idx, if(by_variant.stage_idx IS NULL, 't_iter', 't_stage') AS metric, by_variant.stage_idx,
+    during.n, during.median,
+    coalesce(usual.n, 0) AS sync_n, usual.median AS sync_median, during.median / nullif(usual.median, 0) AS omega,
+    own.n AS own_sync_n, own.median AS own_sync_median, during.median / nullif(own.median, 0) AS omega_own,
     during.n / n_resizes AS async_iters_per_run, during.total / n_resizes AS async_time_per_run
 FROM variants
-JOIN (SELECT DISTINCT workload, np, nc, variant, size_key, variant_key FROM keyed) AS keys USING (workload, np, nc, variant)
-JOIN by_variant AS during ON during.variant_key = keys.variant_key AND during.is_async
-LEFT JOIN by_variant AS own ON own.variant_key = keys.variant_key AND NOT own.is_async
-    AND own.phase_idx = during.phase_idx AND own.stage_idx IS NOT DISTINCT FROM during.stage_idx
-LEFT JOIN by_size ON by_size.size_key = keys.size_key
-    AND by_size.phase_idx = during.phase_idx AND by_size.stage_idx IS NOT DISTINCT FROM during.stage_idx
-ORDER BY workload, np, nc, variant_idx, during.phase_idx, during.stage_idx NULLS FIRST;
+JOIN by_variant USING (workload, np, nc, variant)
+LEFT JOIN by_size ON by_size.workload = variants.workload AND by_size.np = variants.np
+    AND by_size.phase_idx = by_variant.phase_idx AND by_size.stage_idx IS NOT DISTINCT FROM by_variant.stage_idx
+ORDER BY variants.workload, variants.np, nc, variant_idx, by_variant.phase_idx, by_variant.stage_idx NULLS FIRST;

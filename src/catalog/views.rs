@@ -14,7 +14,7 @@ use crate::value::Value;
 /// A view comes after those that it reads.
 pub const VIEWS: &[Script] = scripts!("views":
     sync_iterations, async_iterations, parent_groups,
-    variants, run_variants, group_variants, resize_metrics, timings,
+    variants, run_variants, group_variants, resize_metrics,
     run_summary, resize_summary, speedups, best_variants, omega, alpha, dynamic_coherence,
     stage_breakdown, timeline, resize_payoff, outliers, campaign_gaps,
 );

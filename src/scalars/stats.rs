@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::Scalar;
-use crate::stats::{Comparison, Description, Ranks, Test, describe, shapiro_wilk};
+use crate::stats::{Comparison, Description, Ranks, Test, describe, median, shapiro_wilk};
 use crate::tables::rows::{Column, column, struct_type, to_struct};
 use crate::value::Type::*;
 use crate::value::Value;
@@ -19,6 +19,22 @@ pub fn scalars() -> Vec<Scalar> {
         Scalar::new("iter_conover_iman", labelled(), struct_type(&conover).list(), move |[values, labels]| {
             Ok(Value::list(ranks(values, labels)?.conover_iman().iter().map(|pair| to_struct(&conover, pair))))
         }),
+        Scalar::new(
+            "iter_pooled",
+            [Double.list().list()],
+            Struct(vec![("n".into(), BigInt), ("median".into(), Double), ("total".into(), Double)]),
+            |[lists]| {
+                let mut values = Vec::new();
+                for list in lists.items_or_none()?.iter() {
+                    values.extend(list.numbers_or_none()?.iter().filter(|value| !value.is_nan()));
+                }
+                Ok(Value::tuple([
+                    values.len().into(),
+                    Value::figure(median(&values)),
+                    Value::figure(values.iter().sum()),
+                ]))
+            },
+        ),
         Scalar::new("iter_shapiro_wilk", [Double.list()], struct_type(&shapiro), move |[values]| {
             Ok(to_struct(&shapiro, &shapiro_wilk(&values.numbers_or_none()?)))
         }),

@@ -22,6 +22,8 @@ pub enum Grain {
     Resize,
     Iteration,
     Stage,
+    /// A segment's iteration times, and then each of its stages' times.
+    Series,
 }
 
 impl Grain {
@@ -32,7 +34,7 @@ impl Grain {
             Grain::Run => groups(1),
             Grain::Group => groups(run.group_count()),
             Grain::Resize => groups(run.group_count() - 1),
-            Grain::Iteration | Grain::Stage => run.segments(),
+            Grain::Iteration | Grain::Stage | Grain::Series => run.segments(),
         }
     }
 
@@ -40,6 +42,7 @@ impl Grain {
         match self {
             Grain::Run | Grain::Group | Grain::Resize => 1,
             Grain::Iteration => piece.iterations.len(),
+            Grain::Series => 1 + piece.stages.len(),
             Grain::Stage => piece.iterations.len() * piece.stages.len(),
         }
     }
@@ -50,6 +53,7 @@ impl Grain {
             Grain::Group => size.runs.saturating_mul(2),
             Grain::Iteration => size.iterations,
             Grain::Stage => size.stages,
+            Grain::Series => size.runs.saturating_mul(3).saturating_mul(1 + size.stages / size.iterations.max(1)),
         }
     }
 
@@ -59,7 +63,7 @@ impl Grain {
             Grain::Run => Fields::frame(),
             Grain::Group | Grain::Resize => Fields::frame().with(&[Field::Groups]),
             Grain::Iteration => Fields::frame().with_counts(),
-            Grain::Stage => Fields::frame().with(&[Field::StageTypes]).with_counts(),
+            Grain::Stage | Grain::Series => Fields::frame().with(&[Field::StageTypes]).with_counts(),
         }
     }
 }

@@ -16,6 +16,7 @@ pub mod rows;
 mod sacct;
 mod stages;
 mod swf;
+mod timings;
 
 use std::borrow::Cow;
 
@@ -34,6 +35,7 @@ pub const CAMPAIGN: &[(&str, &Function)] = &[
     ("iterations", &iterations::FUNCTION),
     ("stages", &stages::FUNCTION),
     ("progress", &progress::FUNCTION),
+    ("timings", &timings::FUNCTION),
     ("findings", &findings::FUNCTION),
 ];
 
