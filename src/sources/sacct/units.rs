@@ -45,7 +45,7 @@ pub fn raw_duration(text: &str, unit: f64) -> Option<Option<f64>> {
 pub fn size(text: &str) -> Option<Option<f64>> {
     let power = "KMGTP".find(text.chars().last()?.to_ascii_uppercase());
     let number: f64 = text[..text.len() - usize::from(power.is_some())].parse().ok()?;
-    let size = number * 1024_f64.powi(power.map_or(0, |power| power as i32 + 1));
+    let size = number * power.map_or(1, |power| 1024_u64 << (10 * power)) as f64;
     (0.0..9e18).contains(&size).then_some(Some(size))
 }
 
