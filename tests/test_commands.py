@@ -122,10 +122,10 @@ def test_nothing_is_replaced_without_force(db):
 def test_progress_shows_on_a_terminal():
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    command = [sys.executable, "-m", "iter_expand", "expand", "examples/sample", "out", "500", "--format", "csv"]
+    command = [sys.executable, "-m", "iter_expand", "expand", "examples/sample", "out", "1000", "--format", "csv"]
     subprocess.run(command, stderr=terminal, env=ENVIRONMENT, check=True)
     os.close(terminal)
-    assert "0/4" in os.read(screen, 4096).decode()
+    assert "0/2" in os.read(screen, 4096).decode()
     os.close(screen)
 
 
