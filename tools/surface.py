@@ -39,7 +39,8 @@ def columns(example: str) -> list[tuple[str, str]]:
     """The names and types that an example gives when it runs."""
     with iter_expand.connect() as db:
         result = db.execute(example)
-        described = [(column[0], str(column[1])) for column in result.description]
+        # Which of a struct's field names are quoted depends on the keywords of the DuckDB version.
+        described = [(column[0], str(column[1]).replace('"', "")) for column in result.description]
         result.fetchall()
         return described
 
