@@ -10,4 +10,4 @@ SELECT np, nc, variant, n, median
 FROM iter.best_variants('examples/sample')
 WHERE metric = 't_malleability' AND chosen;
 
-.print 'Try your own results: FROM iter_expand(''path/to/results''); or see FROM iter.functions();'
+.print "Try your own results: FROM iter_expand('path/to/results'); or see FROM iter.functions();"
