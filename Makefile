@@ -11,7 +11,7 @@ DRIVER := $(VENV)/duckdb-1.1.3
 .PHONY: build demo test lint bench wheel docs fuzz valgrind clean
 
 build:
-	python3 scripts/build_extension.py --profile $(PROFILE)
+	python3 tools/build_extension.py --profile $(PROFILE)
 
 demo: build $(VENV)/shell.ok
 	$(VENV)/bin/duckdb -unsigned -cmd "LOAD 'build/iter_expand.duckdb_extension'" -cmd ".read examples/demo.sql" \

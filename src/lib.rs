@@ -1,29 +1,17 @@
-//! Proteo run records as SQL tables. Data flows one way: source -> runs -> table -> host.
-//!
-//! The entry points are `hosts::duckdb::iter_expand_init_c_api` and `hosts::sqlite::sqlite3_iterexpand_init`.
+//! Proteo run records as SQL tables, and what their users do next. `docs/architecture.md` is the map.
 
-// Shared by all layers.
-pub mod files;
-mod limits;
-mod panics;
-mod quote;
-mod value;
-
-// File formats.
-pub mod sources;
-
-// Models, in plain Rust.
+pub mod api;
+mod catalog;
 mod encode;
+mod files;
+#[allow(unsafe_code)]
+mod hosts;
 mod jobs;
-mod runs;
+pub mod proteo;
 mod stats;
 mod summary;
 
-// What SQL sees: table functions, scalar functions, and the views and macros of `sql/`.
-mod catalog;
-mod scalars;
-mod tables;
+/// All that the extension offers. A new subject is one folder and one line here.
+const SUBJECTS: &[api::Subject] = &[proteo::SUBJECT, stats::SUBJECT, encode::SUBJECT, summary::SUBJECT, jobs::SUBJECT];
 
-// The databases, and all of the unsafe code.
-#[allow(unsafe_code)]
-mod hosts;
+hosts::entry_points!(SUBJECTS);

@@ -1,4 +1,4 @@
-"""Runs tests/sql in the Python client and in the shell. Expected rows are worked out by hand."""
+"""Runs each subject's *.test in the Python client and in the shell. Expected rows are worked out by hand."""
 
 import duckdb
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from sqllogic import cases
 from support import ROOT, duckdb_shell
 
-FILES = pytest.mark.parametrize("path", sorted((ROOT / "tests" / "sql").glob("*.test")), ids=lambda path: path.stem)
+FILES = pytest.mark.parametrize("path", sorted((ROOT / "tests").glob("*/*.test")), ids=lambda path: path.stem)
 
 
 def as_text(sql):

@@ -1,4 +1,4 @@
-"""The part of the sqllogictest format that tests/sql uses: `statement ok`, `statement error` and `query`."""
+"""The part of the sqllogictest format that the tests use: `statement ok`, `statement error` and `query`."""
 
 import re
 from collections.abc import Iterator

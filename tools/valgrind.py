@@ -1,4 +1,4 @@
-"""Runs tests/sql in the DuckDB shell under valgrind, and fails on any invalid access or definite leak."""
+"""Runs the SQL tests in the DuckDB shell under valgrind, and fails on any invalid access or definite leak."""
 
 import subprocess
 import tempfile
@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 FOUND_ERRORS = 99
 
 if __name__ == "__main__":
-    for path in sorted((ROOT / "tests" / "sql").glob("*.test")):
+    for path in sorted((ROOT / "tests").glob("*/*.test")):
         with tempfile.TemporaryDirectory() as folder:
             (Path(folder) / "examples").symlink_to(ROOT / "examples")
             log = Path(folder) / "valgrind.log"

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use iter_expand::files::{File, FileSystem, Files};
+use iter_expand::api::{File, FileSystem, Files};
 
 struct Set(Vec<Vec<u8>>);
 struct Bytes(Vec<u8>);
@@ -35,5 +35,5 @@ impl File for Bytes {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let files: Files = Arc::new(Set(data.split(|&byte| byte == b'\x0c').map(Vec::from).collect()));
     // An error is a right answer to most inputs. Only a panic, a hang or running out of memory is a finding.
-    let _ = iter_expand::sources::raw::exercise(&files, "R0_Global.out");
+    let _ = iter_expand::proteo::formats::raw::set::exercise(&files, "R0_Global.out");
 });

@@ -2,26 +2,24 @@
 
 use anyhow::Result;
 
-use super::MACROS;
-use super::script::Script;
-use super::views::{PARAMETERS, VIEWS};
-use crate::scalars::Scalar;
-use crate::scalars::jobs::EXPAND_NODELIST;
-use crate::tables::{self, Arguments};
-use crate::value::Type::{self, Text};
-use crate::value::Value;
+use super::subjects::Catalog;
+use super::views::PARAMETERS;
+use crate::api::Type::{self, Text};
+use crate::api::{Arguments, Function, Scalar, Script, Usage, Value};
 
-pub fn scalars() -> Vec<Scalar> {
+pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
     vec![
-        Scalar::new("iter_functions", [], texts(["name", "kind", "parameters", "help", "example"]), |[]| {
-            Ok(rows(functions()))
+        Scalar::new("iter_functions", [], texts(["name", "kind", "parameters", "help", "example"]), move |[]| {
+            Ok(rows(functions(catalog)))
         }),
-        Scalar::new("iter_columns", [], texts(["function_name", "column_name", "meaning"]), |[]| Ok(rows(columns()?))),
+        Scalar::new("iter_columns", [], texts(["function_name", "column_name", "meaning"]), move |[]| {
+            Ok(rows(columns(catalog)?))
+        }),
     ]
 }
 
-fn functions() -> Vec<[String; 5]> {
-    let table = |function: &tables::Function| {
+fn functions(catalog: Catalog) -> Vec<[String; 5]> {
+    let table = |function: &Function| {
         let options: String =
             function.options.iter().map(|option| format!(", {} := {}", option.name(), option.ty())).collect();
         [function.name, "table function", &format!("(source{options})"), function.help, function.example]
@@ -39,20 +37,28 @@ fn functions() -> Vec<[String; 5]> {
         [&format!("iter.{}", script.name), kind, parameters, script.help(), script.example().unwrap_or_default()]
             .map(String::from)
     };
-    let [name, parameters, help, example] = EXPAND_NODELIST;
-    let scalar = [name, "scalar function", parameters, help, example].map(String::from);
-    tables::functions().map(table).chain([scalar]).chain(VIEWS.iter().map(view)).chain(MACROS.iter().map(own)).collect()
+    let scalars = catalog.0.iter().flat_map(|subject| (subject.scalars)()).filter_map(|scalar| {
+        let Usage { parameters, help, example } = scalar.usage?;
+        Some([scalar.name, "scalar function", parameters, help, example].map(String::from))
+    });
+    catalog
+        .functions()
+        .map(table)
+        .chain(scalars)
+        .chain(catalog.views().map(view))
+        .chain(catalog.macros().map(own))
+        .collect()
 }
 
 /// A view or macro lists only the columns that it introduces.
-fn columns() -> Result<Vec<[String; 3]>> {
+fn columns(catalog: Catalog) -> Result<Vec<[String; 3]>> {
     let mut columns = Vec::new();
-    for function in tables::functions() {
+    for function in catalog.functions() {
         let headings = (function.headings)(&Arguments::default())?;
         columns
             .extend(headings.iter().map(|heading| [function.name, &heading.name, heading.meaning].map(String::from)));
     }
-    for script in VIEWS.iter().chain(MACROS) {
+    for script in catalog.views().chain(catalog.macros()) {
         columns.extend(
             script.columns().map(|(name, meaning)| [format!("iter.{}", script.name), name.into(), meaning.into()]),
         );

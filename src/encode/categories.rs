@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::value::quoted;
+use crate::api::quoted;
 
 /// Names are compared as exact text.
 #[derive(Clone, Default, Serialize, Deserialize)]

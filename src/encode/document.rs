@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::value::Value;
+use crate::api::Value;
 
 #[derive(Serialize)]
 struct Envelope<T> {

@@ -3,12 +3,11 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Categories;
-use crate::quote;
-use crate::value::{Value, quoted};
+use super::categories::Categories;
+use crate::api::{Value, quote, quoted};
 
 #[derive(Serialize, Deserialize)]
-pub struct Column {
+pub struct Feature {
     pub name: String,
     pub encoder: Encoder,
     pub dummycode: bool,
@@ -94,7 +93,7 @@ impl Encoder {
     }
 }
 
-impl Column {
+impl Feature {
     pub fn validate(&self) -> Result<()> {
         match &self.encoder {
             Encoder::Bin { edges, .. } => {

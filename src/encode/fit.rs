@@ -3,12 +3,13 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::categories::Categories;
+use super::document::Document;
 use super::encoder::{BinMethod, Encoder};
-use super::spec::{Impute, Plan, Transform};
-use super::{Categories, Document, Spec};
+use super::spec::{Impute, Plan, Spec, Transform};
 
 #[derive(Serialize, Deserialize)]
-pub struct State {
+pub struct FitState {
     pub spec: serde_json::Value,
     /// All of the table's columns.
     pub columns: Vec<String>,
@@ -31,7 +32,7 @@ pub struct Statistics {
     pub values: Vec<(f64, u64)>,
 }
 
-impl Document for State {
+impl Document for FitState {
     const KIND: &str = "fit state";
     const VERSION: u32 = 1;
 
@@ -45,9 +46,9 @@ impl Document for State {
     }
 }
 
-impl State {
+impl FitState {
     /// Adds the rows that came after this state's.
-    pub fn merge(mut self, later: State) -> Result<State> {
+    pub fn merge(mut self, later: FitState) -> Result<FitState> {
         ensure!(self.spec == later.spec, "states of different specs cannot be merged");
         ensure!(
             self.columns == later.columns,

@@ -2,19 +2,27 @@
 //!
 //! The rules are here, in plain Rust. Scanning is left to the database, through the queries that `sql` writes.
 
+mod arff;
 mod categories;
 mod document;
 mod encoder;
 mod fit;
 mod model;
+mod read_arff;
+mod scalars;
 mod schema;
 mod spec;
-pub mod sql;
+mod sql;
 
-pub use categories::Categories;
-pub use document::Document;
-pub use encoder::{Column, parse_number};
-pub use fit::{State, Statistics};
-pub use model::Model;
-pub use schema::{Attribute, Schema};
-pub use spec::Spec;
+use crate::api::{Subject, scripts};
+
+pub const SUBJECT: Subject = Subject {
+    name: "encode",
+    scalars: scalars::scalars,
+    functions: &[&read_arff::FUNCTION],
+    macros: scripts!(encode:
+        encode_fit, encode_partial, encode_merge, encode_apply, encode_decode,
+        infer_schema, to_vectors, from_vectors, batches,
+    ),
+    ..Subject::EMPTY
+};

@@ -5,16 +5,17 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::encoder::Encoder;
-use super::spec::Plan;
-use super::{Column, Document, Spec, State};
-use crate::{limits, quote};
+use super::document::Document;
+use super::encoder::{Encoder, Feature};
+use super::fit::FitState;
+use super::spec::{Plan, Spec};
+use crate::api::{limits, quote};
 
 #[derive(Serialize, Deserialize)]
 pub struct Model {
     /// For the record: the columns say everything that is applied.
     spec: serde_json::Value,
-    pub columns: Vec<Column>,
+    pub columns: Vec<Feature>,
 }
 
 impl Document for Model {
@@ -36,7 +37,7 @@ impl Document for Model {
 }
 
 impl Model {
-    pub fn fit(state: State) -> Result<Self> {
+    pub fn fit(state: FitState) -> Result<Self> {
         let spec = Spec::new(state.spec)?;
         let mut plans = vec![Plan::default(); state.columns.len()];
         for (selector, plan) in &spec.plans {
@@ -51,7 +52,7 @@ impl Model {
             let (encoder, fill) = statistics.finish(&plan, &spec).context(place.clone())?;
             let outputs =
                 if plan.dummycode { names.dummies(&name, &encoder).context(place)? } else { vec![name.clone()] };
-            columns.push(Column { name, encoder, dummycode: plan.dummycode, omit: plan.omit, fill, outputs });
+            columns.push(Feature { name, encoder, dummycode: plan.dummycode, omit: plan.omit, fill, outputs });
         }
         let model = Model { spec: spec.json, columns };
         model.validate().map(|()| model)

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Categories, Document};
-use crate::value::{Value, quoted};
-use crate::{limits, quote};
+use super::categories::Categories;
+use super::document::Document;
+use crate::api::{Value, limits, quote, quoted};
 
 const INTEGERS: &[&str] = &[
     "TINYINT",

@@ -7,8 +7,7 @@ use regex_lite::{Captures, Regex};
 use serde_json::Value as Json;
 
 use super::encoder::BinMethod;
-use crate::limits;
-use crate::quote;
+use crate::api::{limits, quote};
 
 pub struct Spec {
     pub json: Json,

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::encoder::Encoder;
-use super::spec::{Plan, Selector};
-use super::{Attribute, Column, Model, Schema, Spec};
-use crate::quote;
+use super::encoder::{Encoder, Feature};
+use super::model::Model;
+use super::schema::{Attribute, Schema};
+use super::spec::{Plan, Selector, Spec};
+use crate::api::quote;
 
 /// A column is scanned fastest alone, but planning a scan for each column of a wide table takes longer than running it.
 const MOST_SCANS: usize = 8;
@@ -90,7 +91,7 @@ pub fn apply(table: &str, model: &Model) -> Result<String> {
 }
 
 pub fn decode(table: &str, model: &Model) -> Result<String> {
-    let decode = |column: &Column| {
+    let decode = |column: &Feature| {
         let cells: Vec<String> =
             column.outputs.iter().map(|name| format!("encoded.{}::DOUBLE", quote::name(name))).collect();
         let code = match &cells[..] {

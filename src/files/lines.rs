@@ -6,8 +6,8 @@ use std::ops::Range;
 use anyhow::{Context, Result, anyhow, ensure};
 use flate2::read::MultiGzDecoder;
 
-use super::{FileSystem, Stream};
-use crate::limits;
+use super::stream::Stream;
+use crate::api::{FileSystem, limits};
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -112,6 +112,11 @@ impl Lines {
     /// The current line as an error message names it.
     pub fn place(&self, path: &str) -> String {
         format!("{path}, line {}", self.number)
+    }
+
+    /// The error for a line that `ignore_errors` would skip.
+    pub fn malformed(&self, path: &str, error: anyhow::Error) -> anyhow::Error {
+        anyhow!("{}: {error:#}.\nSkip such lines with ignore_errors := true.", self.place(path))
     }
 
     /// False on a last line that has no line end, as in a file that was cut short.

@@ -4,10 +4,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glob::{MatchOptions, Pattern};
 
-use super::FileSystem;
+use crate::api::FileSystem;
 
 pub enum Match {
     /// One file, which could be opened.
@@ -127,4 +127,17 @@ fn is_pattern(path: &str) -> bool {
 
 fn is_remote(path: &str) -> bool {
     path.contains("://")
+}
+
+/// The files that these paths and globs stand for, whatever they are called.
+pub fn text_files(files: &dyn FileSystem, paths: &[String]) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for path in paths {
+        match resolve(files, path)? {
+            Match::File(path) => found.push(path),
+            Match::Glob(matches) => found.extend(matches),
+            Match::Directory(path) => bail!("{path} is a directory; name a file or a glob"),
+        }
+    }
+    Ok(found)
 }

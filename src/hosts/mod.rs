@@ -1,4 +1,38 @@
-//! The databases. Each adapts `tables`, `scalars` and `catalog` to its C API, and holds no rule of its own.
+//! The databases. Each adapts the catalog to its C API, names no subject, and holds no rule of its own.
 
-mod duckdb;
-mod sqlite;
+pub mod duckdb;
+pub mod sqlite;
+
+/// The symbols that the databases look for. Each may be called only by its database, with the arguments that it passes.
+macro_rules! entry_points {
+    ($subjects:expr) => {
+        #[allow(unsafe_code)]
+        const _: () = {
+            use libduckdb_sys as ffi;
+            use $crate::catalog::Catalog;
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn iter_expand_init_c_api(
+                info: ffi::duckdb_extension_info,
+                access: *const ffi::duckdb_extension_access,
+            ) -> bool {
+                // SAFETY: DuckDB calls this at `LOAD`.
+                unsafe { $crate::hosts::duckdb::load(info, access, Catalog($subjects)) }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn sqlite3_iterexpand_init(
+                database: *mut rusqlite::ffi::sqlite3,
+                error: *mut *mut std::ffi::c_char,
+                api: *mut rusqlite::ffi::sqlite3_api_routines,
+            ) -> std::ffi::c_int {
+                $crate::api::panics::install_hook();
+                let register = |connection| $crate::hosts::sqlite::register(connection, Catalog($subjects));
+                // SAFETY: SQLite calls this at `.load`, and `register` only registers.
+                unsafe { rusqlite::Connection::extension_init2(database, error, api, register) }
+            }
+        };
+    };
+}
+
+pub(crate) use entry_points;

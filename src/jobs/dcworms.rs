@@ -1,6 +1,6 @@
 //! The wait and completion time that DCworms itself would print, quirks included, for comparing with its output.
 
-use super::State::{self, *};
+use super::state::{State, State::*};
 
 pub struct Dcworms {
     state: State,

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::dcworms::Dcworms;
-use super::{Lifecycle, State};
+use super::lifecycle::Lifecycle;
+use super::state::State;
 
 pub struct Event {
     pub time: f64,

@@ -1,6 +1,6 @@
 //! The state machine. For a job that started and ended, wait + run + paused + requeued = turnaround.
 
-use super::State;
+use super::state::State;
 
 /// Times are seconds on any one clock.
 #[derive(Clone, Copy, Default)]

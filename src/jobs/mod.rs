@@ -4,10 +4,23 @@ mod dcworms;
 mod figures;
 mod history;
 mod lifecycle;
-pub mod nodelist;
+mod log_columns;
+mod nodelist;
+mod read_sacct;
+mod read_swf;
+mod sacct;
+mod scalars;
 mod state;
+mod swf;
 
-pub use figures::Figures;
-pub use history::{Event, History, Stretch};
-pub use lifecycle::Lifecycle;
-pub use state::State;
+use crate::api::{Subject, scripts};
+
+pub const SUBJECT: Subject = Subject {
+    name: "jobs",
+    scalars: scalars::scalars,
+    functions: &[&read_swf::FUNCTION, &read_sacct::FUNCTION],
+    macros: scripts!(jobs:
+        job_histories, job_lifecycle, job_stretches, job_resources, job_profiles, utilisation, wait_by_size,
+    ),
+    ..Subject::EMPTY
+};

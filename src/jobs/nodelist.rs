@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::limits;
-use crate::value::quoted;
+use crate::api::{limits, quoted};
 
 /// What `sacct` prints for a job that has no nodes.
 pub const NONE: &str = "None assigned";
@@ -44,11 +43,11 @@ fn expand_pattern(pattern: &str, most_names: usize, most_bytes: usize) -> Result
     let longest = names[0].len()
         + pieces
             .iter()
-            .map(|(ranges, after)| after.len() + ranges.iter().map(Range::digits).max().unwrap_or(0))
+            .map(|(ranges, after)| after.len() + ranges.iter().map(Numbering::digits).max().unwrap_or(0))
             .sum::<usize>();
     ensure!(count * longest <= most_bytes, "it expands past the limit of {} MiB", limits::NODE_LIST_BYTES >> 20);
     for (ranges, after) in pieces {
-        let numbers = ranges.iter().flat_map(|&Range { first, last, width }| {
+        let numbers = ranges.iter().flat_map(|&Numbering { first, last, width }| {
             (first..=last).map(move |number| format!("{number:0width$}{after}"))
         });
         match &numbers.collect::<Vec<_>>()[..] {
@@ -62,34 +61,34 @@ fn expand_pattern(pattern: &str, most_names: usize, most_bytes: usize) -> Result
     Ok(names)
 }
 
-struct Range {
+struct Numbering {
     first: u64,
     last: u64,
     /// The digits of the lower bound as written.
     width: usize,
 }
 
-impl Range {
+impl Numbering {
     fn digits(&self) -> usize {
         self.width.max(self.last.to_string().len())
     }
 }
 
 /// The numbers and inclusive ranges within a bracket.
-fn ranges(bracket: &str) -> Result<Vec<Range>> {
+fn ranges(bracket: &str) -> Result<Vec<Numbering>> {
     let number = |text: &str| {
         text.parse().ok().filter(|_| text.len() <= 20).with_context(|| format!("{} is not a number", quoted(text)))
     };
     let range = |text: &str| {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let range = Range { first: number(first)?, last: number(last)?, width: first.len() };
+        let range = Numbering { first: number(first)?, last: number(last)?, width: first.len() };
         ensure!(range.first <= range.last, "the range {text} is descending");
         Ok(range)
     };
     bracket.split(',').map(str::trim).map(range).collect()
 }
 
-fn size(ranges: &[Range]) -> usize {
+fn size(ranges: &[Numbering]) -> usize {
     ranges
         .iter()
         .fold(0, |size: usize, range| size.saturating_add((range.last - range.first) as usize).saturating_add(1))

@@ -2,7 +2,8 @@
 
 use statrs::statistics::Statistics;
 
-use super::{log_median_error, median, sorted};
+use super::median::{log_median_error, median};
+use super::sample::sorted;
 
 pub struct Description {
     pub n: usize,

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
 
-use super::{present, sorted};
+use super::sample::{present, sorted};
 
 pub fn median(sample: &[f64]) -> f64 {
     let mut values = present(sample);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
 
-use super::Test;
-use crate::limits;
+use super::sample::Test;
+use crate::api::limits;
 
 pub struct Ranks {
     /// In the order of their labels.
-    groups: Vec<Group>,
+    groups: Vec<RankedSample>,
     count: usize,
     /// The sum of squared distances from the mean rank. Tied values share their average rank.
     spread: f64,
@@ -18,7 +18,7 @@ pub struct Ranks {
     spread_within: f64,
 }
 
-struct Group {
+struct RankedSample {
     label: String,
     count: f64,
     mean_rank: f64,
@@ -55,7 +55,7 @@ impl Ranks {
             let (count, mean_rank) = (own.len() as f64, own.iter().sum::<f64>() / own.len() as f64);
             ranks.spread += spread_around(ranks.middle());
             ranks.spread_within += spread_around(mean_rank);
-            ranks.groups.push(Group { label: label.into(), count, mean_rank });
+            ranks.groups.push(RankedSample { label: label.into(), count, mean_rank });
         }
         Ok(ranks)
     }

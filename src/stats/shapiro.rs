@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Test, sorted};
+use super::sample::{Test, sorted};
 
 /// Undefined below three values, and when all are equal.
 pub fn shapiro_wilk(sample: &[f64]) -> Test {

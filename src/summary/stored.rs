@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Histogram, Summary};
-use crate::value::Value;
+use super::histogram::Histogram;
+use super::moments::Summary;
+use crate::api::Value;
 
 /// The version of the stored struct. Later releases read every earlier version.
 pub const VERSION: i32 = 1;

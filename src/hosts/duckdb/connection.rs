@@ -33,7 +33,7 @@ impl Connection {
         unsafe {
             let chunk = Owned::new(ffi::duckdb_fetch_chunk(result.raw), ffi::duckdb_destroy_data_chunk);
             ensure!(!chunk.raw.is_null(), "no result from: {sql}");
-            super::read::Input::new(ffi::duckdb_data_chunk_get_vector(chunk.raw, 0)).get(0)?.integer()
+            super::read::InputVector::new(ffi::duckdb_data_chunk_get_vector(chunk.raw, 0)).get(0)?.integer()
         }
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use libduckdb_sys as ffi;
 
 use super::handle::{Owned, c_string, take_error};
-use crate::files::{File, FileSystem, MISSING};
+use crate::api::{File, FileSystem, MISSING};
 
 /// The files of one connection. A query plan holds this, and DuckDB runs no plan after its connection has closed.
 pub struct DuckFiles(pub Owned<ffi::duckdb_client_context>);

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use anyhow::Result;
 use libduckdb_sys as ffi;
 
-use crate::panics::contain;
+use crate::api::contain;
 
 /// A handle that is destroyed when this is dropped.
 pub struct Owned<T: Copy> {

@@ -14,7 +14,8 @@ use libduckdb_sys as ffi;
 
 use self::connection::Connection;
 use self::handle::guard;
-use crate::{catalog, panics, quote, scalars, tables};
+use crate::api::{panics, quote};
+use crate::catalog::Catalog;
 
 /// The first version whose file system is open to extensions. An older DuckDB refuses the extension by it.
 const API_VERSION: &str = "v1.5.6";
@@ -23,12 +24,12 @@ const API_VERSION: &str = "v1.5.6";
 ///
 /// # Safety
 /// The arguments must be those that DuckDB passes to an extension's entry point.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn iter_expand_init_c_api(
+pub unsafe fn load(
     info: ffi::duckdb_extension_info,
     access: *const ffi::duckdb_extension_access,
+    catalog: Catalog,
 ) -> bool {
-    panics::silence();
+    panics::install_hook();
     // SAFETY: DuckDB keeps `info`, `access` and the database valid until this function returns, and the connection
     // is closed by then. Keeping it would keep the user's database locked after they close it.
     unsafe {
@@ -37,7 +38,7 @@ pub unsafe extern "C" fn iter_expand_init_c_api(
                 return Ok(false);
             }
             let database = (*access).get_database.context("DuckDB offers no database")?(info);
-            register(&Connection::open(*database.as_ref().context("DuckDB offers no database")?)?)?;
+            register(&Connection::open(*database.as_ref().context("DuckDB offers no database")?)?, catalog)?;
             Ok(true)
         };
         guard(load, |message| (*access).set_error.into_iter().for_each(|set_error| set_error(info, message)))
@@ -45,16 +46,19 @@ pub unsafe extern "C" fn iter_expand_init_c_api(
     }
 }
 
-fn register(connection: &Connection) -> Result<()> {
-    for function in tables::functions() {
+fn register(connection: &Connection, catalog: Catalog) -> Result<()> {
+    for function in catalog.functions() {
         table::register(connection, function)?;
     }
-    for function in scalars::all() {
+    for function in crate::catalog::scalars(catalog) {
         scalar::register(connection, function)?;
     }
     // This API can put macros only into a database. They get one in memory, so that the user's is never written to.
     let name = free_catalog_name(connection)?;
-    connection.execute(&format!("ATTACH ':memory:' AS {name} (READ_WRITE);\n{}", catalog::macro_definitions(&name)))
+    connection.execute(&format!(
+        "ATTACH ':memory:' AS {name} (READ_WRITE);\n{}",
+        crate::catalog::macro_definitions(catalog, &name)
+    ))
 }
 
 /// `iter`, unless the user has a database of that name.

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use libduckdb_sys::*;
 
 use super::handle::{Owned, owned_string};
-use crate::value::Value;
+use crate::api::Value;
 
 /// A flat vector, with its type looked up once.
-pub struct Input {
+pub struct InputVector {
     data: *const c_void,
     validity: *const u64,
     kind: Kind,
@@ -20,12 +20,12 @@ enum Kind {
     /// The integer type that holds it, and what to divide by.
     Decimal(duckdb_type, f64),
     Enum(duckdb_type, Vec<String>),
-    List(Box<Input>),
-    Array(Box<Input>, usize),
-    Struct(Vec<(String, Input)>),
+    List(Box<InputVector>),
+    Array(Box<InputVector>, usize),
+    Struct(Vec<(String, InputVector)>),
 }
 
-impl Input {
+impl InputVector {
     /// # Safety
     /// `vector` must be flat, as the C API makes every argument, and outlive the result.
     pub unsafe fn new(vector: duckdb_vector) -> Self {
@@ -44,16 +44,18 @@ impl Input {
                         (0..duckdb_enum_dictionary_size(ty.raw)).map(name).collect(),
                     )
                 }
-                DUCKDB_TYPE_DUCKDB_TYPE_LIST => Kind::List(Box::new(Input::new(duckdb_list_vector_get_child(vector)))),
+                DUCKDB_TYPE_DUCKDB_TYPE_LIST => {
+                    Kind::List(Box::new(InputVector::new(duckdb_list_vector_get_child(vector))))
+                }
                 DUCKDB_TYPE_DUCKDB_TYPE_ARRAY => Kind::Array(
-                    Box::new(Input::new(duckdb_array_vector_get_child(vector))),
+                    Box::new(InputVector::new(duckdb_array_vector_get_child(vector))),
                     duckdb_array_type_array_size(ty.raw) as usize,
                 ),
                 DUCKDB_TYPE_DUCKDB_TYPE_STRUCT => {
                     let field = |index| {
                         (
                             owned_string(duckdb_struct_type_child_name(ty.raw, index)),
-                            Input::new(duckdb_struct_vector_get_child(vector, index)),
+                            InputVector::new(duckdb_struct_vector_get_child(vector, index)),
                         )
                     };
                     Kind::Struct((0..duckdb_struct_type_child_count(ty.raw)).map(field).collect())
@@ -62,7 +64,7 @@ impl Input {
             };
             let has_data = !matches!(kind, Kind::Array(..) | Kind::Struct(_));
             let data = if has_data { duckdb_vector_get_data(vector) } else { std::ptr::null_mut() };
-            Input { data, validity: duckdb_vector_get_validity(vector), kind }
+            InputVector { data, validity: duckdb_vector_get_validity(vector), kind }
         }
     }
 

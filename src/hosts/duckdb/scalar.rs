@@ -7,10 +7,10 @@ use libduckdb_sys::*;
 
 use super::connection::Connection;
 use super::handle::{Owned, boxed, c_string, drop_boxed, guard, take_error};
-use super::read::Input;
+use super::read::InputVector;
 use super::types::{parameter_type, result_type, take_value};
 use super::write::Output;
-use crate::scalars::{Body, Prepared, Scalar};
+use crate::api::{Body, Prepared, Scalar};
 
 pub fn register(connection: &Connection, scalar: Scalar) -> Result<()> {
     let name = scalar.name;
@@ -74,8 +74,8 @@ unsafe extern "C" fn call(info: duckdb_function_info, chunk: duckdb_data_chunk, 
         let work = || {
             let scalar = &*duckdb_scalar_function_get_extra_info(info).cast::<Scalar>();
             let rows = duckdb_data_chunk_get_size(chunk) as usize;
-            let input = |index| Input::new(duckdb_data_chunk_get_vector(chunk, index));
-            let inputs: Vec<Input> = (0..duckdb_data_chunk_get_column_count(chunk)).map(input).collect();
+            let input = |index| InputVector::new(duckdb_data_chunk_get_vector(chunk, index));
+            let inputs: Vec<InputVector> = (0..duckdb_data_chunk_get_column_count(chunk)).map(input).collect();
             let mut output = Output::new(result, &scalar.returns, rows);
             match &scalar.body {
                 Body::Plain(body) => {

@@ -10,9 +10,7 @@ use super::files::DuckFiles;
 use super::handle::{Owned, boxed, c_string, drop_boxed, guard};
 use super::types::{parameter_type, result_type, take_value};
 use super::write::Output;
-use crate::files::Files;
-use crate::tables::{self, Arguments, Cursor, Function, Scan, Table};
-use crate::value::Type;
+use crate::api::{Arguments, Cursor, Files, Function, Scan, Table, Type};
 
 /// A chunk is handed over early once its lists hold this many elements, so that long lists do not add up.
 const CHUNK_ELEMENTS: usize = 1 << 20;
@@ -64,7 +62,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
         let work = || {
             let function = &*duckdb_bind_get_extra_info(info).cast::<Function>();
             let mut arguments = Arguments {
-                source: tables::paths(&take_value(duckdb_bind_get_parameter(info, 0))?)?,
+                source: crate::api::paths(&take_value(duckdb_bind_get_parameter(info, 0))?)?,
                 ..Arguments::default()
             };
             for &option in function.options {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use libduckdb_sys::{self as ffi, *};
 
 use super::handle::{Owned, c_string, owned_string};
-use crate::value::{Type, Value};
+use crate::api::{Type, Value};
 
 pub type LogicalType = Owned<duckdb_logical_type>;
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 use libduckdb_sys::*;
 
-use crate::tables::Cells;
-use crate::value::{Type, Value};
+use crate::api::{Cells, Type, Value};
 
 /// A vector that is being filled. Every write is checked against its type and its capacity.
 pub struct Output<'a> {

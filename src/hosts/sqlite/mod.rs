@@ -3,47 +3,30 @@
 mod table;
 mod values;
 
-use std::ffi::{c_char, c_int};
-
+use rusqlite::Connection;
 use rusqlite::functions::FunctionFlags;
-use rusqlite::{Connection, ffi};
 
-use crate::panics::{self, contain};
-use crate::{catalog, tables};
+use crate::api::{contain, paths};
+use crate::catalog::Catalog;
 
-/// What `.load` calls. SQLite derives the name from the file's.
-///
-/// # Safety
-/// The arguments must be those that SQLite passes to an extension's entry point.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sqlite3_iterexpand_init(
-    db: *mut ffi::sqlite3,
-    error: *mut *mut c_char,
-    api: *mut ffi::sqlite3_api_routines,
-) -> c_int {
-    panics::silence();
-    // SAFETY: by the contract, and `register` only registers.
-    unsafe { Connection::extension_init2(db, error, api, register) }
-}
-
-fn register(connection: Connection) -> rusqlite::Result<bool> {
-    table::register(&connection)?;
+pub fn register(connection: Connection, catalog: Catalog) -> rusqlite::Result<bool> {
+    table::register(&connection, catalog)?;
     // DIRECTONLY keeps the views and triggers of an untrusted database from calling it.
     connection.create_scalar_function(
         "iter_create_views",
         -1,
         FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DIRECTONLY,
-        |call| {
+        move |call| {
             guard(|| {
                 anyhow::ensure!(
                     matches!(call.len(), 1 | 2),
                     "iter_create_views takes a source and, optionally, ignore_errors"
                 );
-                let source = tables::paths(&values::source(call.get_raw(0))?)?;
+                let source = paths(&values::source(call.get_raw(0))?)?;
                 let ignore_errors = call.len() == 2 && call.get::<bool>(1)?;
                 // SAFETY: the connection is only borrowed, on the thread that is running this statement.
                 let connection = unsafe { call.get_connection() }?;
-                let (script, names) = catalog::sqlite_views(&source, ignore_errors)?;
+                let (script, names) = crate::catalog::sqlite_views(catalog, &source, ignore_errors)?;
                 connection.execute_batch(&script)?;
                 Ok(names.join(", "))
             })

@@ -13,9 +13,8 @@ use rusqlite::{Connection, ffi};
 use serde::{Deserialize, Serialize};
 
 use super::{guard, values};
-use crate::files::{Files, LocalFiles};
-use crate::quote;
-use crate::tables::{self, Arguments, Cells, Cursor, Function, Heading, Parameter};
+use crate::api::{Arguments, Cells, Cursor, Files, Function, Heading, Parameter, quote};
+use crate::files::LocalFiles;
 
 const STRETCH_ROWS: usize = 1024;
 
@@ -26,9 +25,9 @@ struct Definition {
     fixed: Arguments,
 }
 
-pub fn register(connection: &Connection) -> rusqlite::Result<()> {
+pub fn register(connection: &Connection, catalog: crate::catalog::Catalog) -> rusqlite::Result<()> {
     const MODULE: Module<VirtualTable> = Module::eponymous_only_module();
-    for &(_, function) in tables::CAMPAIGN {
+    for function in catalog.relations().filter_map(|relation| relation.function) {
         let mut fixed = Arguments { options: vec![(Parameter::Filename, true.into())], ..Arguments::default() };
         connection.create_module(function.name, &MODULE, Some(Definition { function, fixed: fixed.clone() }))?;
         if function.options.contains(&Parameter::Layout) {
@@ -140,7 +139,7 @@ unsafe impl<'a> VTab<'a> for VirtualTable {
     }
 
     fn open(&'a mut self) -> rusqlite::Result<VirtualCursor<'a>> {
-        Ok(VirtualCursor { base: ffi::sqlite3_vtab_cursor::default(), table: self, state: State::default() })
+        Ok(VirtualCursor { base: ffi::sqlite3_vtab_cursor::default(), table: self, state: Position::default() })
     }
 }
 
@@ -148,11 +147,11 @@ unsafe impl<'a> VTab<'a> for VirtualTable {
 struct VirtualCursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     table: &'a VirtualTable,
-    state: State,
+    state: Position,
 }
 
 #[derive(Default)]
-struct State {
+struct Position {
     cursor: Option<Box<dyn Cursor>>,
     /// The columns in use: where each is among ours, and among the bound table's.
     used: Vec<(usize, usize)>,
@@ -172,7 +171,7 @@ impl VirtualCursor<'_> {
             match (role, value) {
                 (Role::Argument(index), _) => {
                     match index.checked_sub(1).map(|option| options[option]) {
-                        None => arguments.source = tables::paths(&values::source(value)?)?,
+                        None => arguments.source = crate::api::paths(&values::source(value)?)?,
                         Some(option) => arguments.options.push((option, values::option(value, &option.ty())?)),
                     }
                     cells[index] = vec![value.try_into()?];
@@ -199,12 +198,12 @@ impl VirtualCursor<'_> {
             .filter(|(column, _)| (plan.columns >> column.min(&63)) & 1 == 1)
             .collect();
         let scan = table.scan(&used.iter().map(|&(_, position)| position).collect::<Vec<_>>())?;
-        self.state = State { cursor: Some((scan.cursor)()), used, cells, ..State::default() };
+        self.state = Position { cursor: Some((scan.cursor)()), used, cells, ..Position::default() };
         self.state.next_stretch()
     }
 }
 
-impl State {
+impl Position {
     fn next_stretch(&mut self) -> Result<()> {
         let cursor = self.cursor.as_mut().context("the scan has not started")?;
         self.rows = 0..cursor.advance(STRETCH_ROWS)?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::types::{Value as Sql, ValueRef};
 
-use crate::value::{Type, Value};
+use crate::api::{Type, Value};
 
 pub fn declared_type(ty: &Type) -> &'static str {
     match ty {

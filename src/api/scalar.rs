@@ -1,0 +1,61 @@
+//! Scalar functions. Those without a `Usage` are named `iter_*`, serve the macros, and are not for users to call.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::table::Cells;
+use super::value::{Type, Value};
+
+pub struct Scalar {
+    pub name: &'static str,
+    pub parameters: Vec<Type>,
+    pub returns: Type,
+    pub body: Body,
+    pub usage: Option<Usage>,
+}
+
+/// What the reference says of a scalar function that users call.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub parameters: &'static str,
+    pub help: &'static str,
+    pub example: &'static str,
+}
+
+/// NULL arguments are passed like any other.
+pub enum Body {
+    Plain(Plain),
+    /// A function of a constant text and one value. The text is digested once for the whole query.
+    Prepared(fn(&str) -> Result<Prepared>),
+}
+
+type Plain = Box<dyn Fn(&[Value]) -> Result<Value<'static>> + Send + Sync>;
+
+/// Takes the values of a chunk of rows, and gives their results.
+pub type Prepared = Arc<dyn Fn(&[Value]) -> Result<Cells<'static>> + Send + Sync>;
+
+impl Scalar {
+    pub fn prepared(name: &'static str, returns: Type, prepare: fn(&str) -> Result<Prepared>) -> Self {
+        Scalar { name, parameters: vec![Type::Text, Type::Any], returns, body: Body::Prepared(prepare), usage: None }
+    }
+
+    pub fn new<const N: usize>(
+        name: &'static str,
+        parameters: [Type; N],
+        returns: Type,
+        body: impl Fn(&[Value; N]) -> Result<Value<'static>> + Send + Sync + 'static,
+    ) -> Self {
+        Scalar {
+            name,
+            parameters: parameters.into(),
+            returns,
+            body: Body::Plain(Box::new(move |arguments| body(arguments.try_into()?))),
+            usage: None,
+        }
+    }
+
+    pub fn public(self, usage: Usage) -> Self {
+        Scalar { usage: Some(usage), ..self }
+    }
+}

@@ -1,0 +1,72 @@
+//! A file of `sql/`. Its opening comment is its documentation:
+//!
+//! ```sql
+//! -- What it gives, in one line.
+//! -- Example: FROM iter.name(...)
+//! -- a_column: what the column means
+//! ```
+
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// The file `sql/<subject>/<name>.sql`.
+macro_rules! script {
+    ($subject:ident: $name:ident) => {
+        $crate::api::Script {
+            name: stringify!($name),
+            text: include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/sql/",
+                stringify!($subject),
+                "/",
+                stringify!($name),
+                ".sql"
+            )),
+        }
+    };
+}
+
+macro_rules! scripts {
+    ($subject:ident: $($name:ident),* $(,)?) => {
+        &[$($crate::api::script!($subject: $name)),*]
+    };
+}
+
+pub(crate) use {script, scripts};
+
+impl Script {
+    fn header(&self) -> impl Iterator<Item = &'static str> {
+        self.text.lines().map_while(|line| line.strip_prefix("-- "))
+    }
+
+    pub fn help(&self) -> &'static str {
+        self.header().next().unwrap_or_default()
+    }
+
+    pub fn example(&self) -> Option<&'static str> {
+        self.header().find_map(|line| line.strip_prefix("Example: "))
+    }
+
+    /// The columns that the header explains, with their meanings.
+    pub fn columns(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let is_column = |name: &str| name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+        self.header().skip(1).filter_map(|line| line.split_once(": ")).filter(move |(name, _)| is_column(name))
+    }
+
+    /// The statement, without comments or a closing semicolon.
+    pub fn sql(&self) -> String {
+        let lines: Vec<&str> = self.text.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
+        lines.join("\n").trim().trim_end_matches(';').into()
+    }
+
+    /// Whether the statement reads the table or view of this name.
+    pub fn reads(&self, name: &str) -> bool {
+        let sql = self.sql();
+        let words: Vec<&str> =
+            sql.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+        words.windows(2).any(|pair| matches!(pair[0], "FROM" | "JOIN") && pair[1] == name)
+    }
+}

@@ -1,0 +1,33 @@
+//! `read_arff`: a row for each instance of an ARFF file.
+
+use anyhow::{Result, bail, ensure};
+
+use super::arff::Arff;
+use crate::api::rows::column;
+use crate::api::{Arguments, Files, Function, Table, Type, Value, rows};
+use crate::files::text_files;
+
+pub const FUNCTION: Function = Function {
+    name: "read_arff",
+    help: "An ARFF file: numeric attributes as DOUBLE, nominal ones as ENUM, strings as VARCHAR.",
+    example: "FROM read_arff('examples/weather.arff')",
+    options: &[],
+    headings: |_| Ok(Vec::new()),
+    bind,
+};
+
+fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
+    let [path] = &text_files(files.as_ref(), &arguments.source)?[..] else {
+        bail!("read_arff reads one file at a time")
+    };
+    let (files, path) = (files.clone(), path.clone());
+    let declared = Arff::open(files.as_ref(), &path)?.columns();
+    let attribute = |(index, (name, ty)): (usize, &(String, Type))| {
+        column(name, ty.clone(), "", move |row: &Vec<Value>| row[index].clone())
+    };
+    Ok(rows::table(declared.iter().enumerate().map(attribute).collect(), move || {
+        let mut arff = Arff::open(files.as_ref(), &path)?;
+        ensure!(arff.columns() == declared, "{path}: its attributes have changed since the query was prepared");
+        Ok(Box::new(std::iter::from_fn(move || arff.next_row().transpose())))
+    }))
+}

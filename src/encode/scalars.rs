@@ -1,0 +1,127 @@
+//! The functions behind the encoding and vector macros: those that write their queries, and those that the queries call.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::document::Document;
+use super::encoder::{Feature, parse_number};
+use super::fit::{FitState, Statistics};
+use super::model::Model;
+use super::schema::{Attribute, Schema};
+use super::spec::Spec;
+use super::sql;
+use crate::api::{Cells, Prepared, Scalar, Type::*, Value, quote};
+
+pub fn scalars() -> Vec<Scalar> {
+    let query = |name, write: fn(&str, &Value) -> Result<String>| {
+        Scalar::new(name, [Text, Text], Text, move |[table, document]| {
+            Ok(write(table.text().context("the table's name")?, document)?.into())
+        })
+    };
+    vec![
+        query("iter_fit_query", |table, spec| Ok(sql::fit(table, &parse_spec(spec)?, "iter_fit_model"))),
+        query("iter_partial_query", |table, spec| Ok(sql::fit(table, &parse_spec(spec)?, "iter_fit_state"))),
+        query("iter_apply_query", |table, model| sql::apply(table, &Model::from_json(model)?)),
+        query("iter_decode_query", |table, model| sql::decode(table, &Model::from_json(model)?)),
+        query("iter_to_vectors_query", |table, schema| sql::to_vectors(table, &Schema::from_json(schema)?)),
+        query("iter_from_vectors_query", |table, schema| sql::from_vectors(table, &Schema::from_json(schema)?)),
+        Scalar::new("iter_schema_query", [Text], Text, |[table]| Ok(sql::infer_schema(table.text()?).into())),
+        Scalar::new("iter_fit_state", [Text, Any, Any], Text, |gathered| Ok(state(gathered)?.to_json()?.into())),
+        Scalar::new("iter_fit_model", [Text, Any, Any], Text, |gathered| {
+            Ok(Model::fit(state(gathered)?)?.to_json()?.into())
+        }),
+        Scalar::new("iter_merge_states", [Text.list()], Text, |[states]| {
+            let states = states.items_or_none()?;
+            let merged = states.iter().map(FitState::from_json).reduce(|earlier, later| earlier?.merge(later?));
+            Ok(Model::fit(merged.context("there are no states to merge")??)?.to_json()?.into())
+        }),
+        Scalar::new("iter_schema", [Any, Any], Text, |[columns, texts]| Ok(schema(columns, texts)?.to_json()?.into())),
+        Scalar::new("iter_number", [Text, Text], Double, |[column, cell]| match cell {
+            Value::Text(text) => Ok(parse_number(column.text()?, text)?.into()),
+            _ => Ok(Value::Null),
+        }),
+        Scalar::prepared("iter_encode", Double, |json| {
+            let column = column(json)?;
+            let fill = column.fill_code()?;
+            Ok(Arc::new(move |cells| {
+                Ok(Cells::Doubles(
+                    cells.iter().map(|cell| column.encoder.encode(cell).or(fill).unwrap_or(f64::NAN)).collect(),
+                ))
+            }))
+        }),
+        Scalar::prepared("iter_decode_text", Text, decoder),
+        Scalar::prepared("iter_decode_number", Double, decoder),
+        Scalar::prepared("iter_state_position", Double, |json| {
+            let attribute: Attribute = serde_json::from_str(json)?;
+            Ok(each(move |cell| {
+                cell.present().map_or(Ok(Value::Null), |cell| Ok((attribute.position(cell.text()?)? as f64).into()))
+            }))
+        }),
+        Scalar::prepared("iter_element_text", Text, element_reader),
+        Scalar::prepared("iter_element_number", Double, element_reader),
+    ]
+}
+
+fn each(function: impl Fn(&Value) -> Result<Value<'static>> + Send + Sync + 'static) -> Prepared {
+    Arc::new(move |values| Ok(Cells::Each(values.iter().map(&function).collect::<Result<_>>()?)))
+}
+
+fn parse_spec(spec: &Value) -> Result<Spec> {
+    Spec::parse(spec.text().context("the spec")?)
+}
+
+fn column(json: &str) -> Result<Feature> {
+    let column: Feature = serde_json::from_str(json)?;
+    column.validate().map(|()| column)
+}
+
+fn decoder(json: &str) -> Result<Prepared> {
+    let column = column(json)?;
+    Ok(each(move |code| column.decode(code.number()?)))
+}
+
+fn element_reader(json: &str) -> Result<Prepared> {
+    let attribute: Attribute = serde_json::from_str(json)?;
+    Ok(each(move |element| attribute.value(element)))
+}
+
+/// A state from what the query of `sql::fit` gathered.
+fn state([spec, columns, parts]: &[Value; 3]) -> Result<FitState> {
+    let spec = parse_spec(spec)?;
+    let columns = columns.texts()?;
+    let places = spec.plans.iter().map(|(selector, _)| selector.find(&columns)).collect::<Result<Vec<_>>>()?;
+    let mut statistics: Vec<Statistics> = columns.iter().map(|_| Statistics::default()).collect();
+    for part in parts.items()?.iter().filter(|part| !part.field("plan").is_null()) {
+        let place = *places.get(part.field("plan").integer()? as usize).context("no such column")?;
+        let column = &mut statistics[place];
+        for token in part.field("tokens").items_or_none()?.iter() {
+            column.add_token(token.field("token").text()?, token.field("n").integer()? as u64);
+        }
+        if !part.field("least").is_null() {
+            let (least, greatest, sum) =
+                (part.field("least").number()?, part.field("greatest").number()?, part.field("total").number()?);
+            let is_finite = (greatest - least).is_finite() && sum.is_finite();
+            ensure!(
+                is_finite,
+                "column {} runs from {least:?} to {greatest:?}, too far for bins or a mean",
+                quote::name(&columns[place])
+            );
+            (column.count, column.sum, column.range) =
+                (part.field("n").integer()? as u64, sum, Some((least, greatest)));
+            column.set_values(&part.field("numbers").numbers_or_none()?);
+        }
+    }
+    Ok(FitState { spec: spec.json, columns, statistics })
+}
+
+/// `columns` lists names and types; `texts` the distinct values of each text column, by its position from 1.
+fn schema(columns: &Value, texts: &Value) -> Result<Schema> {
+    let (columns, texts) = (columns.items()?, texts.items_or_none()?);
+    let attribute = |(column, place): (&Value, i64)| {
+        let own = texts.iter().find(|entry| *entry.field("place") == Value::Int(place));
+        let distinct = own.map(|entry| entry.field("texts").texts()).transpose()?.unwrap_or_default();
+        Attribute::infer(column.field("name").text()?, column.field("type").text()?, distinct)
+    };
+    Ok(Schema { attributes: columns.iter().zip(1..).map(attribute).collect::<Result<_>>()? })
+}

@@ -1,0 +1,45 @@
+//! The main job: Proteo's run records as tables. Data flows one way: format -> batch of runs -> table.
+
+mod campaign;
+pub mod formats;
+mod model;
+mod scalars;
+mod tables;
+
+use crate::api::{Relation, Subject, script, scripts};
+
+pub const SUBJECT: Subject = Subject {
+    name: "proteo",
+    scalars: scalars::scalars,
+    macros: scripts!(proteo: expand_table, labels),
+    relations: &[
+        Relation::table("runs", &tables::runs::FUNCTION),
+        Relation::table("groups", &tables::groups::FUNCTION),
+        Relation::table("resizes", &tables::resizes::FUNCTION),
+        Relation::table("iterations", &tables::iterations::FUNCTION),
+        Relation::table("stages", &tables::stages::FUNCTION),
+        Relation::table("progress", &tables::progress::FUNCTION),
+        Relation::table("timings", &tables::timings::FUNCTION),
+        Relation::table("findings", &tables::findings::FUNCTION),
+        Relation::view(script!(proteo: sync_iterations)),
+        Relation::view(script!(proteo: async_iterations)),
+        Relation::view(script!(proteo: parent_groups)),
+        Relation::view(script!(proteo: variants)),
+        Relation::view(script!(proteo: run_variants)),
+        Relation::view(script!(proteo: group_variants)),
+        Relation::view(script!(proteo: resize_metrics)),
+        Relation::view(script!(proteo: run_summary)),
+        Relation::view(script!(proteo: resize_summary)),
+        Relation::view(script!(proteo: speedups)),
+        Relation::view(script!(proteo: best_variants)),
+        Relation::view(script!(proteo: omega)),
+        Relation::view(script!(proteo: alpha)),
+        Relation::view(script!(proteo: dynamic_coherence)),
+        Relation::view(script!(proteo: stage_breakdown)),
+        Relation::view(script!(proteo: timeline)),
+        Relation::view(script!(proteo: resize_payoff)),
+        Relation::view(script!(proteo: outliers)),
+        Relation::view(script!(proteo: campaign_gaps)),
+    ],
+    ..Subject::EMPTY
+};

@@ -1,0 +1,66 @@
+"""Builds the library with cargo and leaves it in a folder as a DuckDB extension and as a SQLite one."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+API_VERSION = "v1.5.6"
+ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+def duckdb_platform(target: str) -> str:
+    """DuckDB's name for a Rust target, as `PRAGMA platform` prints it."""
+    architecture = ARCHITECTURES.get(target.partition("-")[0])
+    system = "linux" if "-linux-" in target else "osx" if target.endswith("-darwin") else None
+    if architecture is None or system is None:
+        raise SystemExit(f"iter_expand builds on Linux and macOS, x86-64 and Arm, not for {target}")
+    return f"{system}_{architecture}" + ("_musl" if target.endswith("-musl") else "")
+
+
+def trailer(version: str, platform: str) -> bytes:
+    """What DuckDB expects after the library: a section header, eight fields, and room for a signature."""
+    fields = ["", "", "", "C_STRUCT", f"v{version}", API_VERSION, platform, "4"]
+    header = b"\x00\x93\x04\x10duckdb_signature\x80\x04"
+    return header + b"".join(field.encode().ljust(32, b"\0") for field in fields) + bytes(256)
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A new file, never an overwritten one: a running DuckDB may have the old one mapped."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def build(folder: Path, profile: str = "release") -> list[Path]:
+    host = output_of("rustc", "-vV").partition("host: ")[2].split()[0]
+    platform = duckdb_platform(os.environ.get("CARGO_BUILD_TARGET", host))
+    log = output_of("cargo", "build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics")
+    artifact = [message for message in map(json.loads, log.splitlines()) if "filenames" in message][-1]
+    library = next(Path(name) for name in artifact["filenames"] if name.endswith((".so", ".dylib")))
+    version = artifact["package_id"].rpartition("#")[2].rpartition("@")[2]
+    return install(library, folder, version, platform)
+
+
+def install(library: Path, folder: Path, version: str, platform: str) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    extension, sqlite = folder / "iter_expand.duckdb_extension", folder / f"iter_expand{library.suffix}"
+    write_whole(extension, library.read_bytes() + trailer(version, platform))
+    write_whole(sqlite, library.read_bytes())
+    return [extension, sqlite]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--profile", default="release")
+    try:
+        print(*build(ROOT / "build", parser.parse_args().profile), sep="\n")
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)
