@@ -1,14 +1,19 @@
-"""Builds the library with cargo and leaves it in a folder as a DuckDB extension and as a SQLite one."""
+"""Builds the library with cargo and leaves it in a folder as two DuckDB extensions and a SQLite one."""
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-API_VERSION = "v1.5.6"
+# Each file's ABI, and the constant in the source that holds the version to go with it.
+STAMPS = {
+    "iter_expand": ("C_STRUCT", "v1/load.rs", "API_VERSION"),
+    "iter_expand_v2": ("C_STRUCT_UNSTABLE", "mod.rs", "PINNED_RELEASE"),
+}
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
@@ -21,9 +26,11 @@ def duckdb_platform(target: str) -> str:
     return f"{system}_{architecture}" + ("_musl" if target.endswith("-musl") else "")
 
 
-def trailer(version: str, platform: str) -> bytes:
+def trailer(name: str, version: str, platform: str) -> bytes:
     """What DuckDB expects after the library: a section header, eight fields, and room for a signature."""
-    fields = ["", "", "", "C_STRUCT", f"v{version}", API_VERSION, platform, "4"]
+    abi, file, constant = STAMPS[name]
+    [api_version] = re.findall(f'const {constant}: &str = "(.*)"', (ROOT / "src/hosts/duckdb" / file).read_text())
+    fields = ["", "", "", abi, f"v{version}", api_version, platform, "4"]
     header = b"\x00\x93\x04\x10duckdb_signature\x80\x04"
     return header + b"".join(field.encode().ljust(32, b"\0") for field in fields) + bytes(256)
 
@@ -51,10 +58,11 @@ def build(folder: Path, profile: str = "release") -> list[Path]:
 
 def install(library: Path, folder: Path, version: str, platform: str) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    extension, sqlite = folder / "iter_expand.duckdb_extension", folder / f"iter_expand{library.suffix}"
-    write_whole(extension, library.read_bytes() + trailer(version, platform))
-    write_whole(sqlite, library.read_bytes())
-    return [extension, sqlite]
+    endings = {f"{name}.duckdb_extension": trailer(name, version, platform) for name in STAMPS}
+    endings[f"iter_expand{library.suffix}"] = b""
+    for name, ending in endings.items():
+        write_whole(folder / name, library.read_bytes() + ending)
+    return [folder / name for name in endings]
 
 
 if __name__ == "__main__":

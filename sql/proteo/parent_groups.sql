@@ -11,7 +11,9 @@ SELECT
     child.dist AS dist, parent.dist AS parent_dist, adr_pct,
     t_spawn, t_sr, t_ar, t_malleability, parent.n_async AS n_async,
     child.n_sync AS n_sync, child.median_sync_t_iter AS median_sync_t_iter,
-    parent.n_sync AS parent_n_sync, parent.median_sync_t_iter AS parent_median_sync_t_iter
+    parent.n_sync AS parent_n_sync, parent.median_sync_t_iter AS parent_median_sync_t_iter,
+    child.campaign AS campaign, child.config_id AS config_id, child.repetition AS repetition,
+    child.setup AS setup, child.series AS series, child.has_negative_timer AS has_negative_timer
 FROM groups AS child
 JOIN groups AS parent ON parent.run_id = child.run_id AND parent.group_idx = child.group_idx - 1
 JOIN resizes ON resizes.run_id = parent.run_id AND resizes.resize_idx = parent.group_idx

@@ -1,59 +1,35 @@
 //! The options of table functions. Each is declared once, so it means the same wherever it is offered.
 
-use std::ops::Range;
-
 use anyhow::{Context, Result, bail, ensure};
 
+use super::selection::Selection;
 use super::value::{Type, Value};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Parameter {
-    IgnoreErrors,
-    Runs,
-    Shard,
-    Filename,
-    Layout,
-    Repetitions,
-    MaxTIter,
-    Level,
-    Names,
-    Timezone,
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub ty: fn() -> Type,
 }
 
+/// Those that several subjects offer.
 impl Parameter {
-    pub fn name(self) -> &'static str {
-        match self {
-            Parameter::IgnoreErrors => "ignore_errors",
-            Parameter::Runs => "runs",
-            Parameter::Shard => "shard",
-            Parameter::Filename => "filename",
-            Parameter::Layout => "layout",
-            Parameter::Repetitions => "repetitions",
-            Parameter::MaxTIter => "max_t_iter",
-            Parameter::Level => "level",
-            Parameter::Names => "names",
-            Parameter::Timezone => "timezone",
-        }
-    }
+    pub const IGNORE_ERRORS: Parameter = Parameter { name: "ignore_errors", ty: || Type::Boolean };
+    pub const RUNS: Parameter = Parameter { name: "runs", ty: || Type::BigInt.list() };
+    pub const SHARD: Parameter = Parameter { name: "shard", ty: || Type::BigInt.list() };
+    pub const FILENAME: Parameter = Parameter { name: "filename", ty: || Type::Boolean };
+}
 
-    pub fn ty(self) -> Type {
-        match self {
-            Parameter::IgnoreErrors | Parameter::Filename => Type::Boolean,
-            Parameter::Runs | Parameter::Shard => Type::BigInt.list(),
-            Parameter::Layout | Parameter::Level | Parameter::Names | Parameter::Timezone => Type::Text,
-            Parameter::Repetitions => Type::BigInt,
-            Parameter::MaxTIter => Type::Double,
-        }
+impl PartialEq for Parameter {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Arguments {
     pub source: Vec<String>,
     /// An option that is NULL counts as not given.
     pub options: Vec<(Parameter, Value<'static>)>,
-    /// Bounds on `run_id` that the host found in the query, first and last.
-    pub run_bounds: Option<(i64, i64)>,
 }
 
 /// The paths in a source argument.
@@ -75,7 +51,7 @@ impl Arguments {
         read: impl Fn(&'a Value<'static>) -> Result<T>,
     ) -> Result<Option<T>> {
         let value = self.options.iter().find(|(known, _)| *known == option).and_then(|(_, value)| value.present());
-        value.map(read).transpose().context(option.name())
+        value.map(read).transpose().context(option.name)
     }
 
     pub fn flag(&self, option: Parameter) -> Result<bool> {
@@ -103,31 +79,9 @@ impl Arguments {
                 _ => bail!("expected {form}, found {}", value.brief()),
             })
         };
-        let runs = pair(Parameter::Runs, "[from, to] with 0 <= from <= to", |from, to| 0 <= from && from <= to)?;
-        let shard = pair(Parameter::Shard, "[i, n] with 0 <= i < n", |share, shares| 0 <= share && share < shares)?;
-        let (mut first, mut last) = runs.unwrap_or((0, i64::MAX));
-        // Bounds would change what a shard is a share of. Hosts check their own constraints in any case.
-        if let (Some((lowest, highest)), None) = (self.run_bounds, shard) {
-            (first, last) = (first.max(lowest), last.min(highest));
-        }
-        Ok(Selection { runs: first..last.saturating_add(1), shard: shard.unwrap_or((0, 1)) })
-    }
-}
-
-/// Which runs to read. Their ids stay those of the whole source.
-#[derive(Clone)]
-pub struct Selection {
-    pub runs: Range<i64>,
-    /// Share `.0` of `.1` equal ones, of those runs.
-    pub shard: (i64, i64),
-}
-
-impl Selection {
-    /// The ids selected from a source of `total` runs.
-    pub fn ids(&self, total: i64) -> Range<i64> {
-        let start = self.runs.start.clamp(0, total);
-        let count = i128::from(self.runs.end.clamp(start, total) - start);
-        let edge = |share: i64| start + (count * i128::from(share) / i128::from(self.shard.1)) as i64;
-        edge(self.shard.0)..edge(self.shard.0 + 1)
+        let runs = pair(Parameter::RUNS, "[from, to] with 0 <= from <= to", |from, to| 0 <= from && from <= to)?;
+        let shard = pair(Parameter::SHARD, "[i, n] with 0 <= i < n", |share, shares| 0 <= share && share < shares)?;
+        let (first, last) = runs.unwrap_or((0, i64::MAX));
+        Ok(Selection { runs: first..last.saturating_add(1), shard: shard.unwrap_or((0, 1)), conditions: Vec::new() })
     }
 }

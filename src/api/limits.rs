@@ -10,8 +10,14 @@ pub const STAGES: usize = 100_000;
 pub const TIMES_PER_RUN: usize = 250_000_000;
 /// Runs that one file may declare.
 pub const RUNS_PER_FILE: usize = 100_000_000;
-/// Levels of nesting in a Parquet schema, where a list takes two.
+/// Levels of nesting in a pickle, a cell or a Parquet schema, where a list takes two.
 pub const NESTING: usize = 64;
+/// How many times its own size an archive or a pickle may take once unpacked, shared parts counted at each use.
+pub const EXPANSION: usize = 200;
+/// Bytes that any such file may take, however small it is.
+pub const FREE_BYTES: usize = 512 << 20;
+/// Ways to pair the blocks of one set of raw results that a repair tries.
+pub const PAIRINGS: usize = 1_000_000;
 /// Names that one node list may expand to.
 pub const NODES: usize = 1_000_000;
 /// Bytes in one node list's names, once expanded.

@@ -1,6 +1,8 @@
 //! What a subject offers and a host consumes.
 
 mod arguments;
+mod cells;
+mod failure;
 mod file_system;
 pub mod limits;
 pub mod panics;
@@ -8,16 +10,22 @@ pub mod quote;
 pub mod rows;
 mod scalar;
 mod script;
+mod selection;
 mod subject;
 mod table;
+#[cfg(test)]
+pub mod testing;
 mod value;
 
-pub use arguments::{Arguments, Parameter, Selection, paths};
-pub use file_system::{File, FileSystem, Files, MISSING};
+pub use arguments::{Arguments, Parameter, paths};
+pub use cells::{Cells, Repeats};
+pub use failure::Fatal;
+pub use file_system::{File, FileSystem, Files, MISSING, SETTINGS, is_missing};
 pub use panics::contain;
 pub use scalar::{Body, Prepared, Scalar, Usage};
 pub use script::Script;
 pub(crate) use script::{script, scripts};
+pub use selection::{Admitted, Condition, Selection, overlaps};
 pub use subject::{Relation, Subject};
-pub use table::{Cells, Cursor, Function, Heading, Scan, Table};
+pub use table::{Cursor, Function, Heading, Scan, Table};
 pub use value::{Type, Value, quoted};

@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
-use super::table::{Cells, Cursor, Heading, Scan, Table};
+use super::cells::Cells;
+use super::selection::Condition;
+use super::table::{Cursor, Heading, Scan, Table};
 use super::value::{Type, Value};
 
 type Get<R> = Box<dyn for<'a> Fn(&'a R) -> Value<'a> + Send + Sync>;
@@ -72,27 +74,36 @@ impl<R: Send + 'static> Table for RowTable<R> {
         None
     }
 
-    fn scan(&self, _: &[usize]) -> Result<Scan> {
-        let (rows, columns) = (Mutex::new(Some((self.open)()?)), self.columns.clone());
+    fn scan(&self, _: &[usize], _: &[Condition]) -> Result<Scan> {
+        let (unclaimed, columns) = (Arc::new(Mutex::new(Some((self.open)()?))), self.columns.clone());
         let cursor = move || -> Box<dyn Cursor> {
-            let rows = rows.lock().ok().and_then(|mut rows| rows.take());
-            Box::new(RowCursor { columns: columns.clone(), rest: rows, rows: Vec::new() })
+            let (columns, unclaimed) = (columns.clone(), unclaimed.clone());
+            Box::new(RowCursor { columns, unclaimed, rest: None, rows: Vec::new(), given: 0 })
         };
-        Ok(Scan { threads: 1, cursor: Box::new(cursor) })
+        Ok(Scan { parts: 1, cursor: Box::new(cursor) })
     }
 }
 
 struct RowCursor<R> {
     columns: Arc<[RowColumn<R>]>,
-    /// Only the first cursor of a scan gets any.
+    /// The scan's one part.
+    unclaimed: Arc<Mutex<Option<Rows<R>>>>,
     rest: Option<Rows<R>>,
     rows: Vec<R>,
+    /// How many rows came before `rows`.
+    given: usize,
 }
 
 impl<R: Send> Cursor for RowCursor<R> {
+    fn claim(&mut self) -> Option<usize> {
+        self.rest = self.unclaimed.lock().ok()?.take();
+        self.rest.as_ref().map(|_| 0)
+    }
+
     fn advance(&mut self, limit: usize) -> Result<usize> {
         // Few enough to stay in the cache while one column after another is taken from them.
         const MOST: usize = 256;
+        self.given += self.rows.len();
         self.rows.clear();
         for row in self.rest.iter_mut().flatten().take(limit.min(MOST)) {
             self.rows.push(row?);
@@ -105,5 +116,9 @@ impl<R: Send> Cursor for RowCursor<R> {
 
     fn cells(&self, column: usize) -> Cells<'_> {
         (self.columns[column].fill)(&self.rows)
+    }
+
+    fn key(&self, row: usize) -> u64 {
+        (self.given + row) as u64
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::table::Cells;
+use super::cells::Cells;
 use super::value::{Type, Value};
 
 pub struct Scalar {

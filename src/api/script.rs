@@ -3,8 +3,11 @@
 //! ```sql
 //! -- What it gives, in one line.
 //! -- Example: FROM iter.name(...)
+//! -- Option: level DOUBLE := 0.05
 //! -- a_column: what the column means
 //! ```
+//!
+//! Only views declare options. Their SQL has `$level` for the value.
 
 #[derive(Clone, Copy)]
 pub struct Script {
@@ -38,7 +41,7 @@ macro_rules! scripts {
 pub(crate) use {script, scripts};
 
 impl Script {
-    fn header(&self) -> impl Iterator<Item = &'static str> {
+    fn header(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.text.lines().map_while(|line| line.strip_prefix("-- "))
     }
 
@@ -48,6 +51,14 @@ impl Script {
 
     pub fn example(&self) -> Option<&'static str> {
         self.header().find_map(|line| line.strip_prefix("Example: "))
+    }
+
+    /// The name, the SQL type and the default of each option.
+    pub fn options(&self) -> impl Iterator<Item = [&'static str; 3]> + use<> {
+        self.header().filter_map(|line| {
+            let (declared, default) = line.strip_prefix("Option: ")?.split_once(" := ")?;
+            declared.split_once(' ').map(|(name, ty)| [name, ty, default])
+        })
     }
 
     /// The columns that the header explains, with their meanings.
@@ -62,11 +73,11 @@ impl Script {
         lines.join("\n").trim().trim_end_matches(';').into()
     }
 
-    /// Whether the statement reads the table or view of this name.
-    pub fn reads(&self, name: &str) -> bool {
-        let sql = self.sql();
-        let words: Vec<&str> =
-            sql.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
-        words.windows(2).any(|pair| matches!(pair[0], "FROM" | "JOIN") && pair[1] == name)
+    /// The names that follow FROM or JOIN. This is the one place that knows what a view depends on.
+    pub fn reads(&self) -> Vec<&'static str> {
+        let lines = self.text.lines().filter(|line| !line.trim_start().starts_with("--"));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        words.windows(2).filter(|pair| matches!(pair[0], "FROM" | "JOIN")).map(|pair| pair[1]).collect()
     }
 }

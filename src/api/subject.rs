@@ -1,5 +1,6 @@
 //! All that one subject offers, as one value.
 
+use super::arguments::Parameter;
 use super::scalar::Scalar;
 use super::script::Script;
 use super::table::Function;
@@ -13,6 +14,8 @@ pub struct Subject {
     pub macros: &'static [Script],
     /// A relation comes after those that it reads.
     pub relations: &'static [Relation],
+    /// The options of its views, with their defaults in SQL. A view passes them on to the functions that have them.
+    pub view_options: &'static [(Parameter, &'static str)],
 }
 
 /// A table or a view over one source, by the name under which views read it.
@@ -26,7 +29,8 @@ pub struct Relation {
 
 impl Subject {
     /// What a subject starts from.
-    pub const EMPTY: Subject = Subject { name: "", functions: &[], scalars: Vec::new, macros: &[], relations: &[] };
+    pub const EMPTY: Subject =
+        Subject { name: "", functions: &[], scalars: Vec::new, macros: &[], relations: &[], view_options: &[] };
 
     /// Its own table functions, and those of its relations.
     pub fn all_functions(&self) -> impl Iterator<Item = &'static Function> + use<> {
@@ -37,6 +41,10 @@ impl Subject {
 impl Relation {
     pub const fn table(name: &'static str, function: &'static Function) -> Self {
         Relation { name, function: Some(function), script: None }
+    }
+
+    pub const fn native(function: &'static Function, script: Script) -> Self {
+        Relation { name: script.name, function: Some(function), script: Some(script) }
     }
 
     pub const fn view(script: Script) -> Self {

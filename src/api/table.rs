@@ -1,22 +1,29 @@
 //! Table functions, and the interface through which hosts read them.
-
-use std::borrow::Cow;
+//!
+//! ```text
+//! Function --bind--> Table --scan--> Scan --cursor--> Cursor --claim, advance--> Cells
+//! ```
 
 use anyhow::Result;
 
 use super::arguments::{Arguments, Parameter};
+use super::cells::Cells;
 use super::file_system::Files;
-use super::value::{Type, Value};
+use super::selection::Condition;
+use super::value::Type;
 
 /// A table function. Its one positional argument is the source.
 pub struct Function {
     pub name: &'static str,
     pub help: &'static str,
     pub example: &'static str,
+    /// New ones come last, as SQLite also takes them by position.
     pub options: &'static [Parameter],
     /// The columns that it has whatever the source.
     pub headings: fn(&Arguments) -> Result<Vec<Heading>>,
     pub bind: fn(&Files, &Arguments) -> Result<Box<dyn Table>>,
+    /// Its tables in a host whose tables have fixed columns: the plain one, and one for each choice that changes them.
+    pub fixed_shapes: &'static [Option<(Parameter, &'static str)>],
 }
 
 #[derive(Clone)]
@@ -32,7 +39,7 @@ impl Heading {
     }
 }
 
-/// A function with its arguments. It holds nothing open, and can be scanned any number of times.
+/// A function with its arguments. It can be scanned any number of times.
 pub trait Table: Send + Sync {
     fn headings(&self) -> Vec<Heading>;
 
@@ -40,52 +47,40 @@ pub trait Table: Send + Sync {
     fn estimate(&self) -> Option<u64>;
 
     /// Starts to read the files as they are now. Cursors give only `columns`.
-    fn scan(&self, columns: &[usize]) -> Result<Scan>;
+    fn scan(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan>;
+
+    /// A scan among many of one statement, as for each row of a join. They may all share what was read.
+    fn probe(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+        self.scan(columns, conditions)
+    }
 }
 
 pub struct Scan {
-    /// How many cursors can share the work. A lone cursor gives all rows, in order.
-    pub threads: usize,
+    /// How many parts the rows come in. A part is read by one cursor, and the parts in order are the rows in order.
+    pub parts: usize,
     pub cursor: Box<dyn Fn() -> Box<dyn Cursor> + Send + Sync>,
 }
 
 pub trait Cursor: Send {
-    /// Moves to the next stretch of at most `limit` rows and gives its length, which is 0 only at the end.
+    /// Takes the first part that no cursor has taken, and gives its position.
+    fn claim(&mut self) -> Option<usize>;
+
+    /// Moves to the part's next window of at most `limit` rows and gives its length, which is 0 only at its end.
     fn advance(&mut self, limit: usize) -> Result<usize>;
 
-    /// The current stretch of one of the table's columns.
+    /// The current window of one of the table's columns.
     fn cells(&self, column: usize) -> Cells<'_>;
-}
 
-/// One column of a stretch of rows, in the form that is cheapest to write.
-pub enum Cells<'a> {
-    /// One value for all rows.
-    Same(Value<'a>),
-    /// Integers that count up from this one.
-    Counting(usize),
-    Integers(Vec<i32>),
-    /// For BIGINT and INTEGER columns, and as microseconds for TIMESTAMP.
-    Wholes(Vec<Option<i64>>),
-    /// NaN stands for NULL.
-    Doubles(Cow<'a, [f64]>),
-    /// A list of `width` doubles for each row, end to end. NaN stands for NULL.
-    DoubleLists {
-        values: &'a [f64],
-        width: usize,
-    },
-    Each(Vec<Value<'a>>),
-}
+    /// What tells a row of the window from all others of the table, whatever the conditions of the scan.
+    fn key(&self, row: usize) -> u64;
 
-impl Cells<'_> {
-    pub fn get(&self, row: usize) -> Value<'_> {
-        match self {
-            Cells::Same(value) => value.clone(),
-            Cells::Counting(first) => (first + row).into(),
-            Cells::Integers(integers) => integers[row].into(),
-            Cells::Wholes(integers) => integers[row].into(),
-            Cells::Doubles(numbers) => Value::figure(numbers[row]),
-            Cells::DoubleLists { values, width } => values[row * width..][..*width].into(),
-            Cells::Each(values) => values[row].clone(),
+    /// As `advance`, going on from part to part.
+    fn advance_over_parts(&mut self, limit: usize) -> Result<usize> {
+        loop {
+            match self.advance(limit)? {
+                0 if self.claim().is_some() => {}
+                rows => return Ok(rows),
+            }
         }
     }
 }

@@ -31,6 +31,11 @@ impl Type {
         Type::List(Box::new(self))
     }
 
+    /// What a list holds. Any other type is its own item.
+    pub fn item(&self) -> &Type {
+        if let Type::List(item) = self { item } else { self }
+    }
+
     /// The narrowest type that holds values of both. Text holds everything.
     pub fn unify(self, other: Type) -> Type {
         use Type::*;
@@ -204,6 +209,25 @@ impl<'a> Value<'a> {
             (Value::List(items), Type::List(item)) => Value::list(items.into_iter().map(|value| value.widen(item))),
             (value, _) => value,
         }
+    }
+
+    /// A copy that shares the texts and the numbers.
+    pub fn borrowed(&self) -> Value<'_> {
+        match self {
+            Value::Text(text) => Value::Text(Cow::Borrowed(text)),
+            Value::Doubles(numbers) => Value::Doubles(Cow::Borrowed(numbers)),
+            Value::List(items) => Value::list(items.iter().map(Value::borrowed)),
+            other => other.clone(),
+        }
+    }
+
+    /// As `list`, in the compact form if all are doubles.
+    pub fn packed(items: Vec<Value<'a>>) -> Self {
+        let number = |item: &Value| if let Value::Double(number) = item { Some(*number) } else { None };
+        let numbers: Option<Vec<f64>> = items.iter().map(number).collect();
+        numbers
+            .filter(|numbers| !numbers.is_empty())
+            .map_or(Value::List(items), |numbers| Value::Doubles(numbers.into()))
     }
 
     pub fn into_owned(self) -> Value<'static> {

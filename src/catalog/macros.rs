@@ -1,20 +1,26 @@
 //! The macros that `LOAD` creates.
 
 use super::subjects::Catalog;
-use super::views;
-use crate::api::{Script, quote};
+use super::views::views;
+use crate::api::quote;
 
 /// The statements that put every view and macro into `database`.
-///
-/// A view's macro asks for its query when it is called. Parsing all of them here would make LOAD slow.
 pub fn macro_definitions(catalog: Catalog, database: &str) -> String {
-    let create = format!("CREATE MACRO {database}.main.");
-    let view = |view: &Script| {
-        let query = format!("iter_view_query({}, source, ignore_errors::BOOLEAN)", quote::text(view.name));
-        format!("{create}{}{} AS TABLE FROM query({query});\n", view.name, views::PARAMETERS)
+    let prefix = format!("{database}.main.");
+    let mut script = String::new();
+    let mut define = |name: &str, definition: &str, help: &str| {
+        let kind = if definition.contains(") AS TABLE") { "MACRO TABLE" } else { "MACRO" };
+        script += &format!(
+            "CREATE MACRO {prefix}{definition};\nCOMMENT ON {kind} {prefix}{name} IS {};\n",
+            quote::text(help)
+        );
     };
-    let own = |script: &Script| {
-        script.sql().replace("iter.main.", &format!("{database}.main.")).replacen("CREATE MACRO ", &create, 1) + ";\n"
-    };
-    catalog.views().map(view).chain(catalog.macros().map(own)).collect()
+    for view in views(catalog) {
+        let name = view.relation.name;
+        define(name, &format!("{name}{} AS TABLE {}", view.parameters(), view.macro_body()), view.script.help());
+    }
+    for own in catalog.macros() {
+        define(own.name, own.sql().replace("iter.main.", &prefix).trim_start_matches("CREATE MACRO "), own.help());
+    }
+    script
 }

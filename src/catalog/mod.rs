@@ -1,18 +1,19 @@
 //! The subjects as SQL sees them: their views and macros, and the reference to everything.
 
+mod definitions;
 mod macros;
 mod reference;
 mod subjects;
 mod views;
 
+pub use definitions::sqlite_views;
 pub use macros::macro_definitions;
 pub use subjects::Catalog;
-pub use views::sqlite_views;
+pub use views::views;
 
 use crate::api::Scalar;
 
-/// Those of the subjects, and those behind the catalog's own macros.
+/// Every scalar function, those behind the catalog's own macros included.
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
-    let of_subjects = catalog.0.iter().flat_map(|subject| (subject.scalars)());
-    of_subjects.chain(views::scalars(catalog)).chain(reference::scalars(catalog)).collect()
+    catalog.scalars().chain(definitions::scalars(catalog)).chain(reference::scalars(catalog)).collect()
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::subjects::Catalog;
-use super::views::PARAMETERS;
+use super::views::{View, views};
 use crate::api::Type::{self, Text};
 use crate::api::{Arguments, Function, Scalar, Script, Usage, Value};
 
@@ -21,13 +21,13 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
 fn functions(catalog: Catalog) -> Vec<[String; 5]> {
     let table = |function: &Function| {
         let options: String =
-            function.options.iter().map(|option| format!(", {} := {}", option.name(), option.ty())).collect();
+            function.options.iter().map(|option| format!(", {} := {}", option.name, (option.ty)())).collect();
         [function.name, "table function", &format!("(source{options})"), function.help, function.example]
             .map(String::from)
     };
-    let view = |view: &Script| {
-        let name = format!("iter.{}", view.name);
-        [&name, "view", PARAMETERS, view.help(), &format!("FROM {name}('examples/sample')")].map(String::from)
+    let view = |view: View| {
+        let name = format!("iter.{}", view.relation.name);
+        [&name, "view", &view.parameters(), view.script.help(), &view.example(&name)].map(String::from)
     };
     let own = |script: &Script| {
         let sql = script.sql();
@@ -37,7 +37,7 @@ fn functions(catalog: Catalog) -> Vec<[String; 5]> {
         [&format!("iter.{}", script.name), kind, parameters, script.help(), script.example().unwrap_or_default()]
             .map(String::from)
     };
-    let scalars = catalog.0.iter().flat_map(|subject| (subject.scalars)()).filter_map(|scalar| {
+    let scalars = catalog.scalars().filter_map(|scalar| {
         let Usage { parameters, help, example } = scalar.usage?;
         Some([scalar.name, "scalar function", parameters, help, example].map(String::from))
     });
@@ -45,7 +45,7 @@ fn functions(catalog: Catalog) -> Vec<[String; 5]> {
         .functions()
         .map(table)
         .chain(scalars)
-        .chain(catalog.views().map(view))
+        .chain(views(catalog).map(view))
         .chain(catalog.macros().map(own))
         .collect()
 }
@@ -58,7 +58,7 @@ fn columns(catalog: Catalog) -> Result<Vec<[String; 3]>> {
         columns
             .extend(headings.iter().map(|heading| [function.name, &heading.name, heading.meaning].map(String::from)));
     }
-    for script in catalog.views().chain(catalog.macros()) {
+    for script in views(catalog).map(|view| view.script).chain(catalog.macros()) {
         columns.extend(
             script.columns().map(|(name, meaning)| [format!("iter.{}", script.name), name.into(), meaning.into()]),
         );

@@ -1,79 +1,122 @@
-//! The views of `sql/views/`. Each is one SELECT over the tables of a campaign and earlier views, and that one text
-//! serves as a table macro, as a view in the user's DuckDB database, and as a view in SQLite.
+//! A view is one SELECT over its subject's relations. That one text serves as a table macro, as a view in the user's
+//! DuckDB database, and as a view in SQLite.
 
 use anyhow::{Context, Result};
 
 use super::subjects::Catalog;
-use crate::api::Type::*;
-use crate::api::{Scalar, Script, Value, paths, quote};
-use crate::files::absolute;
+use crate::api::{Function, Relation, Script, Subject, Value, quote};
 
-/// The first views are portable SQL over scalar columns.
-const CORE: usize = 3;
-
-pub const PARAMETERS: &str = "(source, ignore_errors := false)";
-
-pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
-    let is_set = |flag: &Value| *flag == Value::Boolean(true);
-    let definition = Struct(vec![
-        ("name".into(), Text),
-        ("query".into(), Text),
-        ("is_core".into(), Boolean),
-        ("function".into(), Text),
-    ]);
-    vec![
-        Scalar::new("iter_view_query", [Text, Any, Boolean], Text, move |[name, source, ignore_errors]| {
-            Ok(query(catalog, name.text()?, &duckdb_arguments(&paths(source)?, is_set(ignore_errors)))?.into())
-        }),
-        Scalar::new("iter_view_definitions", [Any, Boolean], definition.list(), move |[source, ignore_errors]| {
-            let arguments = duckdb_arguments(&absolute_paths(&paths(source)?)?, is_set(ignore_errors));
-            Ok(Value::list(definitions(catalog, usize::MAX, &arguments).into_iter().map(|(name, query)| {
-                let is_core = catalog.views().take(CORE).any(|view| view.name == name);
-                let function =
-                    catalog.relations().find(|table| table.name == name).and_then(|table| Some(table.function?.name));
-                Value::tuple([name.into(), query.into(), is_core.into(), function.into()])
-            })))
-        }),
-    ]
+#[derive(Clone, Copy)]
+pub struct View {
+    subject: &'static Subject,
+    pub relation: &'static Relation,
+    pub script: &'static Script,
 }
 
-/// The name and query of each table of a campaign, then of each of `views`.
-fn definitions(catalog: Catalog, views: usize, arguments: &str) -> Vec<(&'static str, String)> {
-    let tables = catalog
+/// What a view is asked for: a source, and a struct of options.
+pub struct Call<'a> {
+    pub source: Vec<String>,
+    pub options: &'a Value<'a>,
+}
+
+pub fn views(catalog: Catalog) -> impl Iterator<Item = View> {
+    catalog
         .relations()
-        .filter_map(|table| Some((table.name, format!("SELECT * FROM {}({arguments})", table.function?.name))));
-    tables.chain(catalog.views().take(views).map(|view: &Script| (view.name, view.sql()))).collect()
+        .filter_map(|(subject, relation)| Some(View { subject, relation, script: relation.script.as_ref()? }))
 }
 
-/// A view as a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
-fn query(catalog: Catalog, name: &str, arguments: &str) -> Result<String> {
-    let mut needed = vec![catalog.views().find(|view| view.name == name).context("there is no such view")?];
-    let mut bindings = Vec::new();
-    for (other, query) in definitions(catalog, usize::MAX, arguments).into_iter().rev() {
-        if other == name || needed.iter().any(|view| view.reads(other)) {
-            needed.extend(catalog.views().find(|view| view.name == other));
-            bindings.insert(0, format!("{other} AS NOT MATERIALIZED ({query})"));
+impl View {
+    pub fn named(catalog: Catalog, name: &str) -> Result<Self> {
+        views(catalog).find(|view| view.relation.name == name).context("there is no such view")
+    }
+
+    /// Its own relation, after all that it reads, directly or not. A relation with a function reads nothing.
+    fn lineage(self) -> Vec<&'static Relation> {
+        let (mut wanted, mut lineage) = (vec![self.relation.name], Vec::new());
+        for relation in self.subject.relations.iter().rev() {
+            if wanted.contains(&relation.name) {
+                wanted.extend(relation.script.iter().filter(|_| relation.function.is_none()).flat_map(Script::reads));
+                lineage.insert(0, relation);
+            }
+        }
+        lineage
+    }
+
+    /// The name, SQL type and default of each option: its subject's, then those of the views in its lineage.
+    pub fn options(self) -> Vec<[String; 3]> {
+        let shared = self.subject.view_options.iter();
+        let mut all: Vec<_> = shared
+            .map(|(option, default)| [option.name, &(option.ty)().to_string(), default].map(String::from))
+            .collect();
+        for option in self.lineage().iter().flat_map(|relation| &relation.script).flat_map(Script::options) {
+            if all.iter().all(|known| known[0] != option[0]) {
+                all.push(option.map(String::from));
+            }
+        }
+        all
+    }
+
+    /// A query of the macro, as it is called here.
+    pub fn example(self, called: &str) -> String {
+        format!("FROM {called}('examples/sample')")
+    }
+
+    pub fn parameters(self) -> String {
+        let options: String =
+            self.options().iter().map(|[name, _, default]| format!(", {name} := {default}")).collect();
+        format!("(source{options})")
+    }
+
+    /// The body of its macro. It asks for the query when it is called: parsing all of them at LOAD would be slow.
+    pub fn macro_body(self) -> String {
+        let options: Vec<_> = self.options().iter().map(|[name, ty, _]| format!("'{name}': {name}::{ty}")).collect();
+        match self.relation.function {
+            Some(function) => {
+                let passed = self.subject.view_options.iter().map(|(option, _)| format!(", {0} := {0}", option.name));
+                format!("FROM {}(source{})", function.name, passed.collect::<String>())
+            }
+            None => {
+                format!("FROM query(iter_view_query('{}', source, {{{}}}))", self.relation.name, options.join(", "))
+            }
         }
     }
-    Ok(format!("WITH {}\nFROM {name}", bindings.join(",\n")))
+
+    /// As a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
+    pub fn query(self, call: &Call) -> String {
+        let binding =
+            |relation: &Relation| format!("{} AS NOT MATERIALIZED ({})", relation.name, call.native_query(relation));
+        let bindings: Vec<String> = self.lineage().into_iter().map(binding).collect();
+        format!("WITH {}\nFROM {}", bindings.join(",\n"), self.relation.name)
+    }
 }
 
-fn duckdb_arguments(paths: &[String], ignore_errors: bool) -> String {
-    let source = paths.iter().map(|path| quote::text(path)).collect::<Vec<_>>().join(", ");
-    let source = if paths.len() == 1 { source } else { format!("[{source}]") };
-    if ignore_errors { source + ", ignore_errors := true" } else { source }
-}
+impl Call<'_> {
+    /// By the relation's function, if it has one.
+    pub fn native_query(&self, relation: &Relation) -> String {
+        relation.function.map_or_else(|| self.plain_query(relation), |function| self.scan(function))
+    }
 
-fn absolute_paths(paths: &[String]) -> Result<Vec<String>> {
-    paths.iter().map(|path| absolute(path)).collect()
-}
+    /// By the relation's script, if it has one.
+    pub fn plain_query(&self, relation: &Relation) -> String {
+        let Some(script) = relation.script else { return self.native_query(relation) };
+        let fill = |sql: String, [name, ty, default]: [&str; 3]| {
+            let value = self.options.field(name).present().map_or(default.into(), quote::literal);
+            sql.replace(&format!("${name}"), &format!("CAST({value} AS {ty})"))
+        };
+        script.options().fold(script.sql(), fill)
+    }
 
-/// The script that defines the tables and the core views as TEMP views in SQLite, and their names.
-pub fn sqlite_views(catalog: Catalog, paths: &[String], ignore_errors: bool) -> Result<(String, Vec<&'static str>)> {
-    let source = quote::text(&serde_json::to_string(&absolute_paths(paths)?)?);
-    let definitions = definitions(catalog, CORE, &format!("{source}, {}", u8::from(ignore_errors)));
-    let create = |(name, query): &(&str, String)| {
-        format!("DROP VIEW IF EXISTS temp.{name}; CREATE TEMP VIEW {name} AS {query};\n")
-    };
-    Ok((definitions.iter().map(create).collect(), definitions.iter().map(|&(name, _)| name).collect()))
+    fn scan(&self, function: &Function) -> String {
+        let mut arguments = match &self.source[..] {
+            [path] => quote::text(path),
+            paths => quote::literal(&Value::list(paths)),
+        };
+        for option in function.options {
+            let value = self.options.field(option.name);
+            if !matches!(value, Value::Null | Value::Boolean(false)) {
+                arguments += &format!(", {} := {}", option.name, quote::literal(value));
+            }
+        }
+        format!("SELECT * FROM {}({arguments})", function.name)
+    }
 }

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::categories::Categories;
-use crate::api::{FileSystem, Type, Value, limits, quoted};
-use crate::files::Lines;
+use crate::api::{Type, Value, limits, quoted};
+use crate::files::{Lines, Storage};
 
 pub struct Arff {
     path: String,
@@ -20,10 +20,10 @@ enum Domain {
 
 impl Arff {
     /// Reads up to `@data`.
-    pub fn open(files: &dyn FileSystem, path: &str) -> Result<Self> {
+    pub fn open(storage: &Storage, path: &str) -> Result<Self> {
         let mut arff = Arff {
             path: path.into(),
-            lines: Lines::open(files, path).context(path.to_owned())?,
+            lines: Lines::open(storage, path).context(path.to_owned())?,
             attributes: Vec::new(),
         };
         let (mut names, mut has_begun) = (Categories::default(), false);

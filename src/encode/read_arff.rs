@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 use super::arff::Arff;
 use crate::api::rows::column;
 use crate::api::{Arguments, Files, Function, Table, Type, Value, rows};
-use crate::files::text_files;
+use crate::files::{Storage, text_files};
 
 pub const FUNCTION: Function = Function {
     name: "read_arff",
@@ -14,19 +14,19 @@ pub const FUNCTION: Function = Function {
     options: &[],
     headings: |_| Ok(Vec::new()),
     bind,
+    fixed_shapes: &[],
 };
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let [path] = &text_files(files.as_ref(), &arguments.source)?[..] else {
-        bail!("read_arff reads one file at a time")
-    };
-    let (files, path) = (files.clone(), path.clone());
-    let declared = Arff::open(files.as_ref(), &path)?.columns();
+    let storage = Storage::new(files);
+    let [path] = &text_files(&storage, &arguments.source)?[..] else { bail!("read_arff reads one file at a time") };
+    let path = path.clone();
+    let declared = Arff::open(&storage, &path)?.columns();
     let attribute = |(index, (name, ty)): (usize, &(String, Type))| {
         column(name, ty.clone(), "", move |row: &Vec<Value>| row[index].clone())
     };
     Ok(rows::table(declared.iter().enumerate().map(attribute).collect(), move || {
-        let mut arff = Arff::open(files.as_ref(), &path)?;
+        let mut arff = Arff::open(&storage.renewed(), &path)?;
         ensure!(arff.columns() == declared, "{path}: its attributes have changed since the query was prepared");
         Ok(Box::new(std::iter::from_fn(move || arff.next_row().transpose())))
     }))

@@ -4,16 +4,16 @@ use std::io::Read;
 use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use flate2::read::MultiGzDecoder;
 
-use super::stream::Stream;
-use crate::api::{FileSystem, limits};
+use super::storage::Storage;
+use super::stream::Input;
+use crate::api::limits;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
 pub struct Lines {
     /// `None` once all of the file is in the buffer, so that a small file is never held open.
-    input: Option<Box<dyn Read + Send>>,
+    input: Option<Input>,
     buffer: Vec<u8>,
     /// Where the bytes not yet returned begin.
     start: usize,
@@ -25,13 +25,9 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Opens a file, through gzip if its name ends in `.gz`.
-    pub fn open(files: &dyn FileSystem, path: &str) -> Result<Self> {
-        let file = files.open(path)?;
-        let buffer = Vec::with_capacity(BUFFER_BYTES.min(file.size() as usize + 1));
-        let stream = Stream::new(file, 0);
-        let zipped = path.to_ascii_lowercase().ends_with(".gz");
-        let input: Box<dyn Read + Send> = if zipped { Box::new(MultiGzDecoder::new(stream)) } else { Box::new(stream) };
+    pub fn open(storage: &Storage, path: &str) -> Result<Self> {
+        let (input, size) = storage.read(path)?;
+        let buffer = Vec::with_capacity(BUFFER_BYTES.min(size as usize + 1));
         Ok(Lines {
             input: Some(input),
             buffer,

@@ -1,69 +1,88 @@
 //! What a path, a directory or a glob stands for.
-//!
-//! DuckDB's extension API cannot list directories. They are listed with `std::fs`, each only after the host permits it.
-
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
-use crate::api::FileSystem;
+use super::archive::is_archive;
+use super::paths::{file_name, is_remote, join, plain, sort_naturally};
+use super::storage::Storage;
+use crate::api::{MISSING, SETTINGS};
+
+const NO_MATCH: &str = "no file matches";
 
 pub enum Match {
     /// One file, which could be opened.
     File(String),
+    /// A directory, an archive, or a folder in an archive.
     Directory(String),
     /// What a glob matches, in natural order: at least one file or directory.
     Glob(Vec<String>),
 }
 
-pub fn resolve(files: &dyn FileSystem, path: &str) -> Result<Match> {
+/// As DuckDB's own readers do, this looks for a relative path in the working directory, then along `file_search_path`.
+pub fn resolve(storage: &Storage, path: &str) -> Result<Match> {
     ensure!(!path.is_empty(), "the path is empty");
-    let path = expand_home(path);
-    if is_remote(&path) {
-        ensure!(!path.contains('*'), "{path}: remote globs are not supported; pass a list of paths");
-    } else if files.permit_listing(&path).is_ok() && Path::new(&path).is_dir() {
-        return Ok(Match::Directory(path));
+    let [home, search_path] = SETTINGS.map(|name| storage.host.setting(name));
+    let path = plain(path, home.clone());
+    let is_absent = |found: &Result<Match>| {
+        found.as_ref().is_err_and(|error| [MISSING, NO_MATCH].contains(&error.root_cause().to_string().as_str()))
+    };
+    let found = resolve_here(storage, &path).context(path.clone());
+    if !is_absent(&found) || path.starts_with('/') || is_remote(&path) {
+        return found;
     }
-    match files.open(&path) {
-        Ok(_) => Ok(Match::File(path)),
-        Err(_) if is_pattern(&path) && !is_remote(&path) => glob(files, &path).context(path).map(Match::Glob),
-        Err(error) => Err(error.context(path)),
+    let folders = search_path.iter().flat_map(|folders| folders.split(','));
+    let elsewhere = folders.map(|folder| join(&plain(folder.trim(), home.clone()), &path));
+    let mut others = elsewhere.map(|path| resolve_here(storage, &path).context(path)).filter(|found| !is_absent(found));
+    match others.next().unwrap_or(found)? {
+        Match::Glob(mut matches) => {
+            for more in others {
+                matches.extend(if let Match::Glob(more) = more? { more } else { Vec::new() });
+            }
+            Ok(Match::Glob(matches))
+        }
+        first => Ok(first),
     }
 }
 
-/// The paths in a directory, in no order, without hidden ones.
-pub fn entries(files: &dyn FileSystem, directory: &str) -> Result<Vec<String>> {
-    let listed = if directory.is_empty() { "." } else { directory };
-    files.permit_listing(listed)?;
-    let mut paths = Vec::new();
-    for entry in std::fs::read_dir(listed).with_context(|| format!("cannot list {listed}"))? {
-        let name = entry?.file_name();
-        if !name.as_encoded_bytes().starts_with(b".") {
-            paths.push(join(directory, &name.to_string_lossy()));
+fn resolve_here(storage: &Storage, path: &str) -> Result<Match> {
+    let literal = || match storage.is_directory(path)? {
+        true => Ok(Match::Directory(path.into())),
+        false => storage.size(path).map(|_| Match::File(path.into())),
+    };
+    let mut matches = if is_remote(path) && path.contains('*') {
+        storage.host.remote_glob(path)?
+    } else {
+        match literal() {
+            Err(_) if is_pattern(path) && !is_remote(path) => glob(storage, path)?,
+            found => return found,
+        }
+    };
+    ensure!(!matches.is_empty(), NO_MATCH);
+    sort_naturally(&mut matches);
+    Ok(Match::Glob(matches))
+}
+
+/// The files that these paths and globs stand for, whatever they are called. An archive stands for all that it holds.
+pub fn text_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for path in paths {
+        let matches = match resolve(storage, path)? {
+            Match::Glob(matches) => matches,
+            Match::Directory(path) if !is_archive(&path) => bail!("{path} is a directory; name a file or a glob"),
+            Match::File(path) | Match::Directory(path) => vec![path],
+        };
+        for path in matches {
+            let mut members = if is_archive(&path) { glob(storage, &join(&path, "**/*"))? } else { vec![path.clone()] };
+            members.retain(|member| *member == path || storage.is_directory(member).is_ok_and(|is_folder| !is_folder));
+            sort_naturally(&mut members);
+            found.extend(members);
         }
     }
-    Ok(paths)
+    Ok(found)
 }
 
-/// Puts `R2` before `R10`.
-pub fn sort_naturally(paths: &mut [String]) {
-    paths.sort_unstable_by(|a, b| natord::compare(a, b).then_with(|| a.cmp(b)));
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// The path as it reads from any working directory.
-pub fn absolute(path: &str) -> Result<String> {
-    if is_remote(path) {
-        return Ok(path.into());
-    }
-    Ok(std::path::absolute(expand_home(path))?.to_string_lossy().into_owned())
-}
-
-fn glob(files: &dyn FileSystem, pattern: &str) -> Result<Vec<String>> {
+fn glob(storage: &Storage, pattern: &str) -> Result<Vec<String>> {
     let components: Vec<&str> = pattern.split('/').filter(|component| !component.is_empty()).collect();
     let mut paths = vec![String::from(if pattern.starts_with('/') { "/" } else { "" })];
     for (depth, component) in components.iter().enumerate() {
@@ -72,72 +91,38 @@ fn glob(files: &dyn FileSystem, pattern: &str) -> Result<Vec<String>> {
         for directory in &paths {
             let literal = join(directory, component);
             // A directory may really be called `results [old]`.
-            let exists = || files.permit_listing(&literal).is_ok() && Path::new(&literal).is_dir();
-            if !is_last && (!is_pattern(component) || exists()) {
+            if !is_last && (!is_pattern(component) || storage.is_directory(&literal).unwrap_or(false)) {
                 matches.push(literal);
+                continue;
+            }
+            // Asked first, so that the error does not show what exists where the user may not look.
+            storage.host.permit_listing(if directory.is_empty() { "." } else { directory })?;
+            if !storage.is_directory(directory)? {
+                continue;
             } else if *component == "**" {
-                descend(files, directory, &mut matches)?;
-            } else if is_directory(files, directory)? {
+                descend(storage, directory, &mut matches)?;
+            } else {
                 let pattern = Pattern::new(component)?;
-                let is_match = |path: &String| pattern.matches_with(file_name(path), MatchOptions::new());
-                matches.extend(entries(files, directory)?.into_iter().filter(is_match));
+                matches.extend(storage.entries(directory)?.into_iter().filter(|path| pattern.matches(file_name(path))));
             }
         }
         paths = matches;
     }
-    ensure!(!paths.is_empty(), "no file matches");
-    sort_naturally(&mut paths);
     Ok(paths)
 }
 
-/// Adds `directory` and all those below it. Links are not followed, as they can form a cycle.
-fn descend(files: &dyn FileSystem, directory: &str, found: &mut Vec<String>) -> Result<()> {
-    if is_directory(files, directory)? {
-        found.push(directory.into());
-        for path in entries(files, directory)? {
-            if Path::new(&path).symlink_metadata().is_ok_and(|entry| entry.is_dir()) {
-                descend(files, &path, found)?;
-            }
+/// Adds `directory` and all those below it.
+fn descend(storage: &Storage, directory: &str, found: &mut Vec<String>) -> Result<()> {
+    let mut pending = vec![directory.to_owned()];
+    while let Some(directory) = pending.pop() {
+        for path in storage.entries(&directory)? {
+            pending.extend(storage.is_subfolder(&path)?.then_some(path));
         }
+        found.push(directory);
     }
     Ok(())
 }
 
-fn is_directory(files: &dyn FileSystem, path: &str) -> Result<bool> {
-    let path = if path.is_empty() { "." } else { path };
-    files.permit_listing(path)?;
-    Ok(Path::new(path).is_dir())
-}
-
-fn join(directory: &str, name: &str) -> String {
-    let separator = if directory.is_empty() || directory.ends_with('/') { "" } else { "/" };
-    [directory, separator, name].concat()
-}
-
-fn expand_home(path: &str) -> String {
-    match (path.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => join(&home.to_string_lossy(), rest),
-        _ => path.into(),
-    }
-}
-
 fn is_pattern(path: &str) -> bool {
     path.contains(['*', '?', '['])
-}
-
-fn is_remote(path: &str) -> bool {
-    path.contains("://")
-}
-
-/// The files that these paths and globs stand for, whatever they are called.
-pub fn text_files(files: &dyn FileSystem, paths: &[String]) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for path in paths {
-        match resolve(files, path)? {
-            Match::File(path) => found.push(path),
-            Match::Glob(matches) => found.extend(matches),
-            Match::Directory(path) => bail!("{path} is a directory; name a file or a glob"),
-        }
-    }
-    Ok(found)
 }

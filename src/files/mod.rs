@@ -1,12 +1,21 @@
-//! Reading through the host: listing, and lines of text.
+//! Reading through the host: listing, lines, compression, archives and pipes. Every reader goes through `Storage`.
 
+mod archive;
+mod compression;
 pub mod decimal;
 mod lines;
 mod listing;
 mod local;
+mod memory;
+mod paths;
+mod storage;
 mod stream;
 
+pub use compression::{Allowance, extension};
 pub use lines::Lines;
-pub use listing::{Match, absolute, entries, file_name, resolve, sort_naturally, text_files};
+pub use listing::{Match, resolve, text_files};
 pub use local::LocalFiles;
-pub use stream::Stream;
+pub use memory::InMemory;
+pub use paths::{absolute, file_name, partitions, sort_naturally};
+pub use storage::Storage;
+pub use stream::{Input, Stream};

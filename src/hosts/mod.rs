@@ -17,7 +17,13 @@ macro_rules! entry_points {
                 access: *const ffi::duckdb_extension_access,
             ) -> bool {
                 // SAFETY: DuckDB calls this at `LOAD`.
-                unsafe { $crate::hosts::duckdb::load(info, access, Catalog($subjects)) }
+                unsafe { $crate::hosts::duckdb::v1::load(info, access, Catalog::new($subjects)) }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn iter_expand_v2_init_c_api_v2(input: *mut ffi::v2::duckdb_v2_extension_input) {
+                // SAFETY: DuckDB calls this at the `LOAD` of the pinned file.
+                unsafe { $crate::hosts::duckdb::v2::load(input, Catalog::new($subjects)) }
             }
 
             #[unsafe(no_mangle)]
@@ -26,8 +32,7 @@ macro_rules! entry_points {
                 error: *mut *mut std::ffi::c_char,
                 api: *mut rusqlite::ffi::sqlite3_api_routines,
             ) -> std::ffi::c_int {
-                $crate::api::panics::install_hook();
-                let register = |connection| $crate::hosts::sqlite::register(connection, Catalog($subjects));
+                let register = |connection| $crate::hosts::sqlite::register(connection, Catalog::new($subjects));
                 // SAFETY: SQLite calls this at `.load`, and `register` only registers.
                 unsafe { rusqlite::Connection::extension_init2(database, error, api, register) }
             }

@@ -11,19 +11,24 @@ use super::sacct::logs::Logs;
 use super::state::State;
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Files, Function, Parameter, Table, Type, Type::*, Value, rows};
-use crate::files::text_files;
+use crate::files::{Storage, text_files};
+
+const LEVEL: Parameter = Parameter { name: "level", ty: || Text };
+const NAMES: Parameter = Parameter { name: "names", ty: || Text };
+const TIMEZONE: Parameter = Parameter { name: "timezone", ty: || Text };
 
 pub const FUNCTION: Function = Function {
     name: "read_sacct",
     help: "A row for each job in the output of sacct --parsable2 or --parsable, or for each segment or step.",
     example: "FROM read_sacct('examples/jobs.sacct')",
-    options: &[Parameter::IgnoreErrors, Parameter::Filename, Parameter::Level, Parameter::Names, Parameter::Timezone],
+    options: &[Parameter::IGNORE_ERRORS, Parameter::FILENAME, LEVEL, NAMES, TIMEZONE],
     headings: |arguments| Ok(rows::headings(&columns(level(arguments)?))),
     bind,
+    fixed_shapes: &[],
 };
 
 fn level(arguments: &Arguments) -> Result<Level> {
-    Ok(match arguments.choice(Parameter::Level, &["job", "segment", "step"])? {
+    Ok(match arguments.choice(LEVEL, &["job", "segment", "step"])? {
         "job" => Level::Job,
         "segment" => Level::Segment,
         _ => Level::Step,
@@ -31,19 +36,20 @@ fn level(arguments: &Arguments) -> Result<Level> {
 }
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let zone = arguments.get(Parameter::Timezone, |name| TimeZone::get(name.text()?).context("unknown time zone"))?;
+    let zone = arguments.get(TIMEZONE, |name| TimeZone::get(name.text()?).context("unknown time zone"))?;
     let (level, source) = (level(arguments)?, arguments.source.clone());
+    let storage = Storage::new(files);
     let logs = Logs {
-        files: files.clone(),
-        paths: text_files(files.as_ref(), &source)?,
-        names: arguments.get(Parameter::Names, Value::text)?.map(String::from),
+        paths: text_files(&storage, &source)?,
+        storage,
+        names: arguments.get(NAMES, Value::text)?.map(String::from),
         zone: zone.unwrap_or(TimeZone::UTC),
-        ignore_errors: arguments.flag(Parameter::IgnoreErrors)?,
+        ignore_errors: arguments.flag(Parameter::IGNORE_ERRORS)?,
     };
     let mut all = columns(level);
     all.extend(
         arguments
-            .flag(Parameter::Filename)?
+            .flag(Parameter::FILENAME)?
             .then(|| field("filename", Text, "The log", |row| (*row.record.header.filename).into())),
     );
     for name in logs.other_columns()? {
@@ -56,7 +62,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         ));
     }
     Ok(rows::table(all, move || {
-        Ok(Box::new(Logs { paths: text_files(logs.files.as_ref(), &source)?, ..logs.clone() }.rows(level)?))
+        let storage = logs.storage.renewed();
+        Ok(Box::new(Logs { paths: text_files(&storage, &source)?, storage, ..logs.clone() }.rows(level)?))
     }))
 }
 

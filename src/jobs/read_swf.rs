@@ -8,29 +8,31 @@ use super::state::State;
 use super::swf::{SwfJob, SwfKey, SwfLog};
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Files, Function, Parameter, Table, Type::*, rows};
-use crate::files::text_files;
+use crate::files::{Storage, text_files};
 
 pub const FUNCTION: Function = Function {
     name: "read_swf",
     help: "A row for each job of a log in the Standard Workload Format, plain or gzipped.",
     example: "FROM read_swf('examples/jobs.swf')",
-    options: &[Parameter::IgnoreErrors, Parameter::Filename],
+    options: &[Parameter::IGNORE_ERRORS, Parameter::FILENAME],
     headings: |arguments| Ok(rows::headings(&columns(arguments)?)),
     bind,
+    fixed_shapes: &[],
 };
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let (files, source, ignore_errors) =
-        (files.clone(), arguments.source.clone(), arguments.flag(Parameter::IgnoreErrors)?);
-    text_files(files.as_ref(), &source)?;
+    let (bound, source, ignore_errors) =
+        (Storage::new(files), arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
+    text_files(&bound, &source)?;
     Ok(rows::table(columns(arguments)?, move || {
-        let (files, mut paths, mut log) = (files.clone(), text_files(files.as_ref(), &source)?.into_iter(), None);
+        let storage = bound.renewed();
+        let (mut paths, mut log) = (text_files(&storage, &source)?.into_iter(), None);
         let mut next = move || loop {
             if let Some(job) = log.as_mut().map_or(Ok(None), SwfLog::next_job)? {
                 return Ok(Some(job));
             }
             let Some(path) = paths.next() else { return Ok(None) };
-            log = Some(SwfLog::open(files.as_ref(), &path, ignore_errors)?);
+            log = Some(SwfLog::open(&storage, &path, ignore_errors)?);
         };
         Ok(Box::new(std::iter::from_fn(move || next().transpose())))
     }))
@@ -71,7 +73,7 @@ fn columns(arguments: &Arguments) -> Result<Vec<RowColumn<SwfJob>>> {
     ]);
     all.extend(
         arguments
-            .flag(Parameter::Filename)?
+            .flag(Parameter::FILENAME)?
             .then(|| column("filename", Text, "The log", |job: &SwfJob| (*job.filename).into())),
     );
     Ok(all)

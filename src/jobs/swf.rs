@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::figures::Figures;
 use super::lifecycle::Lifecycle;
 use super::state::State;
-use crate::api::{FileSystem, quoted};
-use crate::files::{Lines, decimal};
+use crate::api::quoted;
+use crate::files::{Lines, Storage, decimal};
 
 #[derive(Clone, Copy)]
 pub enum SwfKey {
@@ -115,8 +115,8 @@ pub struct SwfLog {
 }
 
 impl SwfLog {
-    pub fn open(files: &dyn FileSystem, path: &str, ignore_errors: bool) -> Result<Self> {
-        let lines = Lines::open(files, path).context(path.to_owned())?;
+    pub fn open(storage: &Storage, path: &str, ignore_errors: bool) -> Result<Self> {
+        let lines = Lines::open(storage, path).context(path.to_owned())?;
         Ok(SwfLog { path: path.into(), lines, ignore_errors, start: None, pending: Vec::new() })
     }
 

@@ -1,15 +1,16 @@
 //! The main job: Proteo's run records as tables. Data flows one way: format -> batch of runs -> table.
 
-mod campaign;
-pub mod formats;
+mod formats;
 mod model;
 mod scalars;
+mod source;
 mod tables;
 
 use crate::api::{Relation, Subject, script, scripts};
 
 pub const SUBJECT: Subject = Subject {
     name: "proteo",
+    functions: &[&tables::files::FUNCTION],
     scalars: scalars::scalars,
     macros: scripts!(proteo: expand_table, labels),
     relations: &[
@@ -21,9 +22,9 @@ pub const SUBJECT: Subject = Subject {
         Relation::table("progress", &tables::progress::FUNCTION),
         Relation::table("timings", &tables::timings::FUNCTION),
         Relation::table("findings", &tables::findings::FUNCTION),
-        Relation::view(script!(proteo: sync_iterations)),
-        Relation::view(script!(proteo: async_iterations)),
-        Relation::view(script!(proteo: parent_groups)),
+        Relation::native(&tables::iterations::SYNC, script!(proteo: sync_iterations)),
+        Relation::native(&tables::iterations::ASYNC, script!(proteo: async_iterations)),
+        Relation::native(&tables::parents::FUNCTION, script!(proteo: parent_groups)),
         Relation::view(script!(proteo: variants)),
         Relation::view(script!(proteo: run_variants)),
         Relation::view(script!(proteo: group_variants)),
@@ -41,5 +42,5 @@ pub const SUBJECT: Subject = Subject {
         Relation::view(script!(proteo: outliers)),
         Relation::view(script!(proteo: campaign_gaps)),
     ],
-    ..Subject::EMPTY
+    view_options: tables::options::OF_VIEWS,
 };

@@ -1,24 +1,39 @@
-//! The expansion of a run that is already in the database, for `iter.expand_table`.
+//! The functions behind `iter.expand_table` and `iter.labels`.
 
 use anyhow::bail;
 
-use super::formats::row::record_of_struct;
-use super::model::{Fields, Rejection, Run};
-use super::tables::iterations;
+use super::formats::format::Request;
+use super::formats::row::NamedRows;
+use super::model::{Batch, Fields, codes, validate};
+use super::tables::iterations::AsStructs;
 use crate::api::{Scalar, Type::*, Value};
 
 pub fn scalars() -> Vec<Scalar> {
-    let parameters = [Text, BigInt, Any, Boolean];
-    vec![Scalar::new("iter_expand_row", parameters, iterations::struct_list(), |[table, id, row, ignore_errors]| {
-        let (filename, id) = (table.text()?.into(), id.integer()?);
-        let run = match record_of_struct(row, Fields::all(), &[]) {
-            Ok(record) => Run::new(id, filename, record, Fields::all()),
-            Err(fault) => Err(Rejection { filename, run_id: Some(id), faults: vec![fault] }),
-        };
-        match run {
-            Ok(run) => Ok(iterations::as_structs(&run)),
-            Err(_) if *ignore_errors == Value::Boolean(true) => Ok(Value::Null),
-            Err(rejection) => bail!("{rejection}\nSkip such runs with ignore_errors := true."),
-        }
-    })]
+    let labels = Struct(["dialect", "field", "code", "label"].map(|name| (name.into(), Text)).into()).list();
+    vec![
+        expand_row(),
+        Scalar::new("iter_labels", [], labels, |[]| {
+            Ok(Value::list(codes::labels().into_iter().map(|row| Value::tuple(row.map(Value::from)))))
+        }),
+    ]
+}
+
+fn expand_row() -> Scalar {
+    let structs = AsStructs::new();
+    Scalar::new(
+        "iter_expand_row",
+        [Text, BigInt, Any, Boolean],
+        structs.ty(),
+        move |[table, id, row, ignore_errors]| {
+            let mut batch = Batch::new(table.text()?.into(), id.integer()?, Fields::all());
+            batch.add_runs(1);
+            NamedRows::new(Request { fields: Fields::all(), ..Request::default() }).add(&mut batch, 0, row.borrowed());
+            validate(&mut batch);
+            match batch.rejections.first() {
+                None => Ok(structs.rows(&batch)),
+                Some(_) if *ignore_errors == Value::Boolean(true) => Ok(Value::Null),
+                Some(rejection) => bail!("{rejection}\nSkip such runs with ignore_errors := true."),
+            }
+        },
+    )
 }

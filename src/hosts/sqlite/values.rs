@@ -1,9 +1,14 @@
-//! Our values as SQLite's and back. Lists are JSON text, and booleans 0 and 1.
+//! Our values and errors as SQLite's and back. Lists are JSON text, and booleans 0 and 1.
 
 use anyhow::Result;
 use rusqlite::types::{Value as Sql, ValueRef};
 
-use crate::api::{Type, Value};
+use crate::api::{Type, Value, contain};
+
+/// Runs a callback's work. An error or a panic becomes SQLite's error, and goes no further.
+pub fn guard<T>(work: impl FnOnce() -> Result<T>) -> rusqlite::Result<T> {
+    contain(work).map_err(|error| rusqlite::Error::ModuleError(format!("{error:#}")))
+}
 
 pub fn declared_type(ty: &Type) -> &'static str {
     match ty {

@@ -11,12 +11,11 @@ use jiff::tz::TimeZone;
 use super::assemble::{self, Level, SacctRow};
 use super::entry::Entry;
 use super::header::Header;
-use crate::api::Files;
-use crate::files::Lines;
+use crate::files::{Lines, Storage};
 
 #[derive(Clone)]
 pub struct Logs {
-    pub files: Files,
+    pub storage: Storage,
     pub paths: Vec<String>,
     /// The columns of output that was made with `--noheader`.
     pub names: Option<String>,
@@ -147,7 +146,7 @@ struct SacctLog {
 
 impl SacctLog {
     fn open(logs: &Logs, path: &str) -> Result<Self> {
-        let mut lines = Lines::open(logs.files.as_ref(), path).context(path.to_owned())?;
+        let mut lines = Lines::open(&logs.storage, path).context(path.to_owned())?;
         let header = match &logs.names {
             Some(names) => Header::given(names, path.into()).context("names")?,
             None => Header::find(&mut lines, path.into()).context(path.to_owned())?,

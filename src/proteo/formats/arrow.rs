@@ -1,62 +1,80 @@
-//! Arrow arrays as values, for Parquet and Arrow IPC.
+//! Arrow arrays as runs and as values, for Arrow IPC, and for what is unusual in Parquet or a pickle.
+
+use std::ops::Range;
 
 use anyhow::{Context, Result};
-use arrow::array::AsArray;
-use arrow::array::{Array, ArrayRef, RecordBatch};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::datatypes::*;
-use arrow::datatypes::{DataType, Schema, TimeUnit};
-use arrow::error::ArrowError;
 use arrow::util::display::array_value_to_string;
 
-use super::row::Layout;
+use super::columnar::{Columnar, Items};
+use super::row::{Placement, is_extra};
 use crate::api::{Type, Value};
-use crate::proteo::model::{Fault, Record};
+use crate::proteo::model::Batch;
 
-/// Records from batches that hold the columns of `layout` and no others.
-pub struct Batches {
-    columns: Vec<usize>,
-    batches: Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send>,
-    batch: Option<RecordBatch>,
-    /// The next row to give, counted from the start of `batch` and possibly past its end.
-    row: usize,
+/// Adds the runs of `table`, which has the columns of `placement` and no others, to a batch that has counted them.
+pub fn add(table: &RecordBatch, placement: &Placement, batch: &mut Batch) {
+    let columns = placement.columns();
+    let array = |column: usize| table.column(columns.partition_point(|&other| other < column));
+    let mut rest = placement.clone();
+    for (field, column) in rest.take_out(|field, column| columnar(array(column), field.depth())) {
+        column.add_to(batch, field);
+    }
+    (0..table.num_rows()).for_each(|row| rest.add(batch, row, |column| value(array(column), row)));
 }
 
-impl Batches {
-    pub fn new(
-        layout: &Layout,
-        batches: impl Iterator<Item = Result<RecordBatch, ArrowError>> + Send + 'static,
-    ) -> Self {
-        Batches { columns: layout.columns(), batches: Box::new(batches), batch: None, row: 0 }
+/// `None` unless the array is `depth` lists around numbers of the usual types.
+fn columnar(array: &ArrayRef, depth: usize) -> Option<Columnar> {
+    fn rebased<T: ArrowNativeType>(offsets: &[T]) -> Option<(Vec<u32>, Range<usize>)> {
+        let inner = offsets.first()?.as_usize()..offsets.last()?.as_usize();
+        u32::try_from(inner.len()).ok()?;
+        Some((offsets.iter().map(|offset| (offset.as_usize() - inner.start) as u32).collect(), inner))
     }
-
-    pub fn skip(&mut self, rows: usize) {
-        self.row += rows;
-    }
-
-    pub fn read(&mut self, layout: &Layout) -> Result<Result<Record, Fault>> {
-        let batch = loop {
-            match self.batch.take() {
-                Some(batch) if self.row < batch.num_rows() => break self.batch.insert(batch),
-                Some(batch) => self.row -= batch.num_rows(),
-                None => self.batch = Some(self.batches.next().context("the file holds fewer runs than it declares")??),
+    let nulls =
+        |array: &ArrayRef| array.nulls().map_or(Vec::new(), |valid| (!valid.inner()).set_indices_u32().collect());
+    let (mut column, mut array) = (Columnar::default(), array.clone());
+    for _ in 0..depth {
+        let ((offsets, inner), values) = match array.as_list_opt::<i32>() {
+            Some(list) => (rebased(list.value_offsets())?, list.values()),
+            None => {
+                array.as_list_opt::<i64>().and_then(|list| Some((rebased(list.value_offsets())?, list.values())))?
             }
         };
-        let row = self.row;
-        self.row += 1;
-        Ok(layout.record(|column| value(batch.column(self.columns.partition_point(|&other| other < column)), row)))
+        let null_lists: Vec<u32> = nulls(&array);
+        // Arrow lets a list that is NULL cover items, which a store does not.
+        if null_lists.iter().any(|&list| offsets[list as usize] < offsets[list as usize + 1]) {
+            return None;
+        }
+        column.nulls.push(null_lists);
+        column.offsets.push(offsets);
+        array = values.slice(inner.start, inner.len());
     }
+    column.items = match array.data_type() {
+        DataType::Float64 => Items::Reals(array.as_primitive::<Float64Type>().values().to_vec()),
+        DataType::Int64 => Items::Wholes(array.as_primitive::<Int64Type>().values().to_vec()),
+        DataType::Int32 => {
+            Items::Wholes(array.as_primitive::<Int32Type>().values().iter().map(|&whole| whole.into()).collect())
+        }
+        _ => return None,
+    };
+    column.nulls.push(nulls(&array));
+    Some(column)
 }
 
 pub fn names(schema: &Schema) -> Vec<&str> {
     schema.fields().iter().map(|field| field.name().as_str()).collect()
 }
 
-pub fn columns(schema: &Schema) -> Vec<(String, Type)> {
+pub fn extras(schema: &Schema) -> Vec<(String, Type)> {
+    columns(schema).into_iter().filter(|(name, _)| is_extra(name)).collect()
+}
+
+fn columns(schema: &Schema) -> Vec<(String, Type)> {
     schema.fields().iter().map(|field| (field.name().clone(), type_of(field.data_type()))).collect()
 }
 
 /// The type of what `value` gives. Types without a counterpart become text.
-fn type_of(arrow: &DataType) -> Type {
+pub fn type_of(arrow: &DataType) -> Type {
     use DataType::*;
     match arrow {
         Null => Type::Any,
@@ -75,7 +93,7 @@ fn type_of(arrow: &DataType) -> Type {
     }
 }
 
-fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
+pub fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
     use DataType::*;
     if array.data_type() == &Null || array.is_null(row) {
         return Ok(Value::Null);
@@ -132,7 +150,7 @@ fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
     })
 }
 
-fn items(array: &ArrayRef, rows: std::ops::Range<usize>) -> Result<Value<'static>> {
+fn items(array: &ArrayRef, rows: Range<usize>) -> Result<Value<'static>> {
     // A list of NULLs takes no space in a file, whatever length it claims.
     anyhow::ensure!(rows.len() <= crate::api::limits::TIMES_PER_RUN, "a list is longer than the limit");
     match array.as_primitive_opt::<Float64Type>() {

@@ -1,18 +1,32 @@
-//! File formats. Those of runs each give records to a `Campaign`; the others give job records or ARFF rows.
+//! What every format of runs offers.
 
 use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::api::{Files, Type};
-use crate::proteo::model::{Fault, Fields, Record};
+use crate::api::Type;
+use crate::files::Storage;
+use crate::proteo::model::{Batch, Fields};
 
 /// What a query wants of each run.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Request {
     pub fields: Fields,
     /// The user's own columns, by name.
     pub extras: Vec<(String, Type)>,
+    /// The fields that a file may lack, as its partition folders hold them.
+    pub supplied: Fields,
+    pub repair: Repair,
+}
+
+/// What becomes of raw results whose blocks are out of step.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Repair {
+    #[default]
+    Never,
+    /// Only say what a repair would do.
+    Preview,
+    Apply,
 }
 
 /// A rough size, for the query planner.
@@ -24,10 +38,10 @@ pub struct Size {
 }
 
 impl Size {
-    /// A guess for a file that keeps no counts, from a typical run of 1,000 iterations with 4 stages.
+    /// A guess for a file that keeps no counts, from a typical run of 15 iterations with 4 stages.
     pub fn of_bytes(bytes: u64) -> Self {
-        let iterations = bytes / 40;
-        Size { runs: iterations / 1000 + 1, iterations, stages: iterations * 4 }
+        let iterations = bytes / 60;
+        Size { runs: iterations / 15 + 1, iterations, stages: iterations * 4 }
     }
 }
 
@@ -40,23 +54,51 @@ pub struct Survey {
 }
 
 pub trait Format: Sync {
-    fn survey(&self, files: &Files, path: &str) -> Result<Survey>;
+    fn survey(&self, storage: &Storage, path: &str) -> Result<Survey>;
 
     /// The reader, and the file's stamp as it is now.
-    fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault>;
+    fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)>;
 
-    fn size(&self, files: &Files, path: &str) -> Result<Size> {
-        Ok(Size::of_bytes(files.open(path)?.size()))
+    fn size(&self, storage: &Storage, path: &str) -> Result<Size> {
+        Ok(Size::of_bytes(storage.size(path)?))
     }
 
-    /// The columns that a file has, if its format lets users add their own.
-    fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>>;
+    /// The user's own columns.
+    fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>>;
+
+    /// Whether a file is plainly something else, such as a configuration. A damaged table is not.
+    fn is_stray(&self, _storage: &Storage, _path: &str) -> bool {
+        false
+    }
 }
 
-/// The runs of one file. An `anyhow` error leaves the reader unusable; a `Fault` concerns one run only.
-pub trait Reader: Send {
-    /// Prepares to give these runs, which lie within one part and after all those given so far.
-    fn seek(&mut self, runs: Range<usize>) -> Result<()>;
+/// Tells from a batch without its times whether a query can want any of its rows.
+pub type IsWanted<'a> = &'a dyn Fn(&mut Batch) -> bool;
 
-    fn read(&mut self) -> Result<Result<Record, Fault>>;
+/// The runs of one file. A bad run is rejected in its batch; an error leaves the reader unusable.
+pub trait Reader: Send {
+    /// Adds the first of `runs` to an empty batch, and as many more as suit the format. They lie within one part,
+    /// and after all those given so far.
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()>;
+}
+
+/// For the formats that are read run by run. `add` takes a run's position in the file and in the batch.
+pub fn fill(
+    runs: Range<usize>,
+    batch: &mut Batch,
+    mut add: impl FnMut(usize, usize, &mut Batch) -> Result<()>,
+) -> Result<()> {
+    for (index, run) in runs.enumerate() {
+        batch.add_runs(1);
+        add(run, index, batch)?;
+        if batch.is_full() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// `runs` cut into `count` nearly equal parts.
+pub fn even_parts(runs: usize, count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |part| runs * (part + 1) / count - runs * part / count)
 }

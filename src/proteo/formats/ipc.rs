@@ -1,65 +1,192 @@
-//! Arrow IPC files, which pandas and polars call Feather.
+//! Arrow IPC: the file format, which pandas and polars call Feather, and the stream format.
+//!
+//! Both are a series of messages. The library allocates whatever a message declares, so each length is checked first.
 
+use std::io::Read;
 use std::ops::Range;
+use std::sync::Arc;
 
-use ::arrow::ipc::reader::FileReader;
-use anyhow::{Context, Result, ensure};
+use ::arrow::array::RecordBatch;
+use ::arrow::buffer::Buffer;
+use ::arrow::datatypes::Schema;
+use ::arrow::ipc::convert::try_fb_to_schema;
+use ::arrow::ipc::reader::FileDecoder;
+use ::arrow::ipc::{Block, Message, MetadataVersion, root_as_footer, root_as_message};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::arrow;
-use super::arrow::Batches;
-use super::format::{Format, Reader, Request, Survey};
-use super::row::Layout;
-use crate::api::{Files, Type, limits};
-use crate::files::Stream;
-use crate::proteo::model::{Fault, Record};
+use super::format::{Format, IsWanted, Reader, Request, Survey};
+use super::row::Placement;
+use crate::api::{Fatal, File, Type, limits};
+use crate::files::{Allowance, InMemory, Storage, Stream};
+use crate::proteo::model::Batch;
+
+pub const FILE_MAGIC: &[u8] = b"ARROW1";
+/// Stands before the length of a message.
+pub const CONTINUATION: &[u8] = &[0xff; 4];
 
 pub struct Ipc;
 
-/// The reader of these columns, and the file's size.
-fn open(files: &Files, path: &str, columns: Option<Vec<usize>>) -> Result<(FileReader<Stream>, u64)> {
-    let file = files.open(path)?;
-    let size = file.size();
-    Ok((FileReader::try_new(Stream::new(file, 0), columns).context("not an Arrow IPC file, or one cut short")?, size))
-}
-
 impl Format for Ipc {
-    fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
-        let (batches, stamp) = open(files, path, Some(vec![]))?;
-        let mut runs = 0_usize;
-        for batch in batches {
-            runs = runs.saturating_add(batch?.num_rows());
-        }
+    fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
+        let messages = Messages::open(storage, path)?;
+        let runs = messages.blocks.iter().filter_map(|(_, rows)| *rows).fold(0, usize::saturating_add);
         ensure!(
             runs <= limits::RUNS_PER_FILE,
             "the file declares {runs} runs, past the limit of {}",
             limits::RUNS_PER_FILE
         );
-        Ok(Survey { parts: vec![runs], stamp })
+        Ok(Survey {
+            parts: messages.blocks.iter().filter_map(|(_, rows)| *rows).collect(),
+            stamp: messages.file.size(),
+        })
     }
 
-    fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
-        let layout = Layout::new(&arrow::names(&open(files, path, None)?.0.schema()), request)?;
-        let (batches, stamp) = open(files, path, Some(layout.columns()))?;
-        Ok((Box::new(IpcReader { batches: Batches::new(&layout, batches), layout }), stamp))
+    fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
+        let messages = Messages::open(storage, path)?;
+        let placement = Placement::new(&arrow::names(&messages.schema), request)?;
+        let decoder = FileDecoder::new(messages.schema.clone(), messages.version).with_projection(placement.columns());
+        let stamp = messages.file.size();
+        Ok((Box::new(IpcReader { messages, decoder, placement, next_block: 0, next_run: 0, table: None }), stamp))
     }
 
-    fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::columns(&open(files, path, None)?.0.schema()))
+    fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
+        Ok(arrow::extras(&Messages::open(storage, path)?.schema))
+    }
+}
+
+struct Messages {
+    file: Arc<dyn File>,
+    schema: Arc<Schema>,
+    version: MetadataVersion,
+    /// In the order to read them, each with its rows, or with `None` if it is a dictionary.
+    blocks: Vec<(Block, Option<usize>)>,
+}
+
+impl Messages {
+    fn open(storage: &Storage, path: &str) -> Result<Self> {
+        let file = if storage.is_stream(path) {
+            Arc::new(InMemory(storage.read_all(path)?))
+        } else {
+            storage.open(path, "Arrow")?
+        };
+        let is_stream = bytes(&file, 0, 4).is_ok_and(|start| start == CONTINUATION);
+        if is_stream { Messages::of_stream(file) } else { Messages::of_file(file) }
+            .context("not an Arrow IPC file, or one cut short")
+    }
+
+    fn of_file(file: Arc<dyn File>) -> Result<Self> {
+        let end = file.size() as i64 - 10;
+        let tail = bytes(&file, end, 10)?;
+        ensure!(tail.ends_with(FILE_MAGIC), "it does not end in ARROW1");
+        let length = i64::from(i32::from_le_bytes(tail[..4].try_into()?));
+        let footer = bytes(&file, end - length, length)?;
+        let footer = root_as_footer(&footer).map_err(unverified)?;
+        let mut blocks = Vec::new();
+        for block in footer.dictionaries().into_iter().chain(footer.recordBatches()).flatten() {
+            blocks.push((*block, rows(&message(&bytes(&file, block.offset(), block.metaDataLength().into())?)?)?));
+        }
+        let schema = Arc::new(try_fb_to_schema(footer.schema().context("it has no schema")?)?);
+        Ok(Messages { file, schema, version: footer.version(), blocks })
+    }
+
+    fn of_stream(file: Arc<dyn File>) -> Result<Self> {
+        let (mut offset, mut blocks, mut head) = (0, Vec::new(), None);
+        // Writers may leave out the mark at the end, but none does, and without it a stream may have been cut short.
+        while let length @ 1.. = i32::from_le_bytes(bytes(&file, offset + 4, 4)?[..].try_into()?) {
+            let framed = bytes(&file, offset, 8 + i64::from(length))?;
+            let message = message(&framed)?;
+            let block = Block::new(offset, framed.len().try_into()?, message.bodyLength());
+            match message.header_as_schema() {
+                Some(schema) => head = Some((Arc::new(try_fb_to_schema(schema)?), message.version())),
+                None => blocks.push((block, rows(&message)?)),
+            }
+            ensure!((0..file.size() as i64).contains(&block.bodyLength()), "a message is longer than the file");
+            offset += framed.len() as i64 + block.bodyLength();
+        }
+        ensure!(offset as u64 + 8 == file.size(), "more data follows the end of the stream");
+        let (schema, version) = head.context("it has no schema")?;
+        Ok(Messages { file, schema, version, blocks })
+    }
+
+    /// A message with its body, once its compressed buffers are known to unpack within the limit.
+    fn read(&self, block: &Block) -> Result<Buffer> {
+        let whole =
+            bytes(&self.file, block.offset(), block.bodyLength().saturating_add(block.metaDataLength().into()))?;
+        let (head, body) =
+            whole.split_at_checked(block.metaDataLength() as usize).context("a message has no room for its body")?;
+        let message = message(head)?;
+        let table = message.header_as_record_batch().or_else(|| message.header_as_dictionary_batch()?.data());
+        let mut allowance = Allowance::of_file(whole.len() as u64);
+        for buffer in
+            table.filter(|table| table.compression().is_some()).and_then(|table| table.buffers()).into_iter().flatten()
+        {
+            let declared =
+                body.get(buffer.offset() as usize..).and_then(<[u8]>::first_chunk).filter(|_| buffer.length() > 0);
+            allowance.spend(declared.map_or(0, |length| i64::from_le_bytes(*length).max(0) as u64))?;
+        }
+        Ok(whole.into())
+    }
+}
+
+fn bytes(file: &Arc<dyn File>, offset: i64, length: i64) -> Result<Vec<u8>> {
+    let is_within = offset >= 0 && length >= 0 && offset.saturating_add(length) as u64 <= file.size();
+    ensure!(is_within, "it declares {length} bytes at {offset}, which is past its end");
+    let mut bytes = vec![0; length as usize];
+    Stream::new(file.clone(), offset as u64).read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn message(framed: &[u8]) -> Result<Message<'_>> {
+    let prefix = if framed.starts_with(CONTINUATION) { 8 } else { 4 };
+    root_as_message(framed.get(prefix..).unwrap_or_default()).map_err(unverified)
+}
+
+fn unverified(error: impl ToString) -> anyhow::Error {
+    match error.to_string() {
+        cause if cause.contains("depth limit") => {
+            anyhow!("columns are nested past the limit of {} levels", limits::NESTING - 4)
+        }
+        _ => anyhow!("its metadata is damaged"),
+    }
+}
+
+fn rows(message: &Message) -> Result<Option<usize>> {
+    match message.header_as_record_batch() {
+        Some(table) => Ok(Some(table.length().try_into()?)),
+        None if message.header_as_dictionary_batch().is_some() => Ok(None),
+        None => bail!("a message is neither rows nor a dictionary"),
     }
 }
 
 struct IpcReader {
-    layout: Layout,
-    batches: Batches,
+    messages: Messages,
+    decoder: FileDecoder,
+    placement: Placement,
+    next_block: usize,
+    /// The first run of that block.
+    next_run: usize,
+    /// The runs before it.
+    table: Option<RecordBatch>,
 }
 
 impl Reader for IpcReader {
-    fn seek(&mut self, runs: Range<usize>) -> Result<()> {
-        self.batches.skip(runs.start);
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+        while self.next_run <= runs.start {
+            let (block, rows) = self.messages.blocks.get(self.next_block).ok_or(Fatal::Changed)?;
+            (self.next_block, self.next_run) = (self.next_block + 1, self.next_run + rows.unwrap_or(0));
+            if rows.is_none() {
+                self.decoder.read_dictionary(block, &self.messages.read(block)?)?;
+            } else if self.next_run > runs.start {
+                self.table = self.decoder.read_record_batch(block, &self.messages.read(block)?)?;
+            }
+        }
+        ensure!(!self.messages.file.was_touched(), Fatal::Changed);
+        let table = self.table.as_ref().context("a message holds no rows")?;
+        let bytes_per_run = self.messages.blocks[self.next_block - 1].0.bodyLength() as usize / table.num_rows();
+        let count = runs.len().min((Batch::BYTES / bytes_per_run.max(1)).clamp(1, Batch::RUNS));
+        batch.add_runs(count);
+        arrow::add(&table.slice(runs.start + table.num_rows() - self.next_run, count), &self.placement, batch);
         Ok(())
-    }
-
-    fn read(&mut self) -> Result<Result<Record, Fault>> {
-        self.batches.read(&self.layout)
     }
 }

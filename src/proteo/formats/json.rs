@@ -1,137 +1,105 @@
-//! JSON as `DataFrame.to_json(orient='records')` writes it: an array of runs, or a run on each line.
+//! JSON as `DataFrame.to_json(orient='records')` or `json.dump` writes it: an array of runs, or a run on each line.
 
-use std::io::{BufRead, BufReader, Read};
-use std::ops::Range;
+use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use jiter::{Jiter, NumberAny, NumberInt, Peek};
 
-use super::format::{Format, Reader, Request, Survey};
-use super::row::{is_extra, record_of_struct};
-use crate::api::{Files, Type, Value, limits};
-use crate::files::Lines;
-use crate::files::Stream;
-use crate::proteo::model::{Fault, Record};
+use super::records::{Records, TextTable, mentions_runs};
+use crate::api::{Type, Value, limits};
+use crate::files::{Input, Lines, Storage};
+use crate::proteo::model::Field;
 
 const ADVICE: &str = "write runs with DataFrame.to_json(orient='records')";
 
-pub struct Json;
+pub const JSON: TextTable = TextTable(open);
 
-impl Format for Json {
-    fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
-        let (mut documents, stamp) = Documents::open(files, path)?;
-        let mut runs = 0;
-        while documents.next::<IgnoredAny>()?.is_some() {
-            runs += 1;
-        }
-        Ok(Survey { parts: vec![runs], stamp })
+fn open(storage: &Storage, path: &str) -> Result<Box<dyn Records>> {
+    let mut input = BufReader::with_capacity(128 << 10, storage.read(path)?.0);
+    if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
+        input.consume(3);
+    }
+    let first = peek(&mut input)?.context("the file is empty")?;
+    ensure!(first == b'[' || first == b'{', "not UTF-8 JSON, as it starts with neither [ nor {{; {ADVICE}");
+    input.consume(1);
+    let is_empty = first == b'[' && peek(&mut input)? == Some(b']');
+    ensure!(
+        is_empty || mentions_runs(storage, path)?,
+        "it holds no runs, as nothing in it is called Total_Groups; {ADVICE}"
+    );
+    Ok(if first == b'[' {
+        Box::new(Array { input, record: Vec::new(), number: 0 })
+    } else {
+        Box::new(Lines::open(storage, path)?)
+    })
+}
+
+impl Records for Lines {
+    fn advance(&mut self) -> Result<bool> {
+        Lines::advance(self)
     }
 
-    fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
-        let (documents, stamp) = Documents::open(files, path)?;
-        Ok((Box::new(JsonReader { documents, request: request.clone() }), stamp))
+    fn record(&self, wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>> {
+        record(self.bytes(), wanted).with_context(|| format!("line {} is not one JSON record", self.number()))
     }
+}
 
-    fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>> {
-        let (mut documents, _) = Documents::open(files, path)?;
-        let mut columns = Vec::new();
-        while let Some(document) = documents.next::<serde_json::Value>()? {
-            let Ok(serde_json::Value::Object(cells)) = document else { continue };
-            for column in
-                cells.into_iter().filter(|(name, _)| is_extra(name)).map(|(name, cell)| (name, type_of(&cell)))
-            {
-                if !columns.contains(&column) {
-                    columns.push(column);
-                }
+/// The objects of an array, which are cut out by their braces so that the whole need not be in memory.
+struct Array {
+    input: BufReader<Input>,
+    record: Vec<u8>,
+    /// Of the current record, from 1.
+    number: usize,
+}
+
+impl Records for Array {
+    fn advance(&mut self) -> Result<bool> {
+        let is_separated = peek(&mut self.input)? == Some(b',');
+        self.input.consume(is_separated.into());
+        match peek(&mut self.input)? {
+            Some(b']') => {
+                self.input.consume(1);
+                ensure!(peek(&mut self.input)?.is_none(), "more text follows the array of runs");
+                return Ok(false);
             }
-            ensure!(columns.len() <= limits::COLUMNS, "too many columns");
-        }
-        Ok(columns)
-    }
-}
-
-fn type_of(json: &serde_json::Value) -> Type {
-    use serde_json::Value::*;
-    match json {
-        Null => Type::Any,
-        Bool(_) => Type::Boolean,
-        Number(number) if number.is_i64() => Type::BigInt,
-        Number(_) => Type::Double,
-        Array(items) => items.iter().map(type_of).fold(Type::Any, Type::unify).list(),
-        String(_) | Object(_) => Type::Text,
-    }
-}
-
-struct JsonReader {
-    documents: Documents,
-    request: Request,
-}
-
-impl Reader for JsonReader {
-    fn seek(&mut self, runs: Range<usize>) -> Result<()> {
-        (0..runs.start).try_for_each(|_| self.documents.next::<IgnoredAny>().map(drop))
-    }
-
-    fn read(&mut self) -> Result<Result<Record, Fault>> {
-        let document = self.documents.next::<serde_json::Value>()?.context("the file ends early")?;
-        Ok(document.map_err(Fault::from).map(Value::from).and_then(|row| {
-            if matches!(row.field("Total_Groups"), Value::Struct(_)) || !row.field("columns").is_null() {
-                return Err(anyhow!("this table is not stored run by run; {ADVICE}").into());
+            Some(b'{') if is_separated == (self.number > 0) => self.number += 1,
+            Some(_) if is_separated || self.number == 0 => {
+                bail!("item {} of the array is not a run record; {ADVICE}", self.number + 1)
             }
-            record_of_struct(&row, self.request.fields, &self.request.extras)
-        }))
+            _ => bail!("the array is cut short or damaged after record {}", self.number),
+        }
+        self.cut_out_object().with_context(|| format!("record {}", self.number)).map(|()| true)
+    }
+
+    fn record(&self, wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>> {
+        record(&self.record, wanted).with_context(|| format!("record {} is damaged", self.number))
     }
 }
 
-/// The documents of a file, one at a time.
-enum Documents {
-    Lines(Lines),
-    Array { input: BufReader<Stream>, given: usize },
-}
-
-impl Documents {
-    /// Also gives the file's size.
-    fn open(files: &Files, path: &str) -> Result<(Self, u64)> {
-        let file = files.open(path)?;
-        let size = file.size();
-        let mut input = BufReader::with_capacity(128 << 10, Stream::new(file, 0));
-        if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
-            input.consume(3);
-        }
-        match peek(&mut input)? {
-            Some(b'[') => Ok((Documents::Array { input, given: 0 }, size)),
-            Some(b'{') => Ok((Documents::Lines(Lines::open(files.as_ref(), path)?), size)),
-            Some(_) => bail!("not UTF-8 JSON, as it starts with neither [ nor {{; {ADVICE}"),
-            None => bail!("the file is empty"),
-        }
-    }
-
-    /// A bad line spoils one document. A syntax error in an array leaves no way to the next, so it is the outer error.
-    fn next<T: DeserializeOwned>(&mut self) -> Result<Option<Result<T>>> {
-        match self {
-            Documents::Lines(lines) => Ok(lines.advance()?.then(|| {
-                serde_json::from_slice(lines.bytes())
-                    .with_context(|| format!("line {} is not one JSON record", lines.number()))
-            })),
-            Documents::Array { input, given } => {
-                let separator = if *given == 0 { b'[' } else { b',' };
-                let is_separated = peek(input)? == Some(separator);
-                input.consume(is_separated.into());
-                if peek(input)? == Some(b']') {
-                    input.consume(1);
-                    ensure!(peek(input)?.is_none(), "more text follows the array of runs");
-                    return Ok(None);
+impl Array {
+    fn cut_out_object(&mut self) -> Result<()> {
+        let (mut depth, mut is_in_text) = (0, false);
+        self.record.clear();
+        loop {
+            let buffer = self.input.fill_buf()?;
+            ensure!(!buffer.is_empty(), "it is cut short");
+            let found = memchr::memchr3(b'{', b'}', b'"', buffer);
+            let length = found.map_or(buffer.len(), |at| at + 1);
+            self.record.extend_from_slice(&buffer[..length]);
+            self.input.consume(length);
+            ensure!(
+                self.record.len() <= limits::LINE_BYTES,
+                "it is past the limit of {} MiB",
+                limits::LINE_BYTES >> 20
+            );
+            match found.and(self.record.split_last()) {
+                Some((b'"', before)) => {
+                    is_in_text ^= before.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
                 }
-                ensure!(is_separated, "the array is cut short or damaged after record {given}");
-                *given += 1;
-                let mut parser = serde_json::Deserializer::from_reader(input.take(limits::LINE_BYTES as u64));
-                let place = || {
-                    format!(
-                        "record {given} is damaged, cut short or past the limit of {} MiB",
-                        limits::LINE_BYTES >> 20
-                    )
-                };
-                Ok(Some(Ok(T::deserialize(&mut parser).with_context(place)?)))
+                Some((b'{', _)) if !is_in_text => depth += 1,
+                Some((b'}', _)) if !is_in_text && depth == 1 => return Ok(()),
+                Some((b'}', _)) if !is_in_text => depth -= 1,
+                _ => {}
             }
         }
     }
@@ -145,4 +113,55 @@ fn peek(input: &mut impl BufRead) -> Result<Option<u8>> {
             byte => return Ok(byte.copied()),
         }
     }
+}
+
+fn record(text: &[u8], wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>> {
+    let mut json = Jiter::new(text).with_allow_inf_nan();
+    let row = object(&mut json, wanted, 0)?;
+    json.finish()?;
+    // By columns, `Total_Groups` is an object. Split, it is only one of the texts under `columns`.
+    let groups = row.field(Field::TotalGroups.name());
+    let is_split = groups.is_null() && wanted(Field::TotalGroups.name()).is_some() && text.starts_with(b"{\"columns\"");
+    ensure!(
+        !is_split && !matches!(groups, Value::Struct(_) | Value::List(_)),
+        "this table is not stored run by run; {ADVICE}"
+    );
+    Ok(row)
+}
+
+fn object(json: &mut Jiter, wanted: &dyn Fn(&str) -> Option<Type>, depth: usize) -> Result<Value<'static>> {
+    let (mut cells, mut key) = (Vec::new(), json.next_object()?.map(String::from));
+    while let Some(name) = key {
+        let next = json.peek()?;
+        match wanted(&name) {
+            Some(_) => cells.push((name.into(), value(json, next, depth + 1)?)),
+            None => json.known_skip(next)?,
+        }
+        key = json.next_key()?.map(String::from);
+    }
+    Ok(Value::Struct(cells))
+}
+
+fn value(json: &mut Jiter, next: Peek, depth: usize) -> Result<Value<'static>> {
+    Ok(match next {
+        _ if depth > limits::NESTING => {
+            return Err(anyhow!("it is nested past the limit of {} levels", limits::NESTING));
+        }
+        Peek::Null => json.known_null().map(|()| Value::Null)?,
+        Peek::True | Peek::False => json.known_bool(next)?.into(),
+        Peek::String => json.known_str()?.to_owned().into(),
+        Peek::Object => object(json, &|_| Some(Type::Any), depth)?,
+        Peek::Array => {
+            let (mut items, mut item) = (Vec::new(), json.known_array()?);
+            while let Some(next) = item {
+                items.push(value(json, next, depth + 1)?);
+                item = json.array_step()?;
+            }
+            Value::packed(items)
+        }
+        _ => match json.known_number(next)? {
+            NumberAny::Int(NumberInt::Int(whole)) => whole.into(),
+            NumberAny::Float(number) => Value::figure(number),
+        },
+    })
 }

@@ -1,10 +1,15 @@
-//! A module for each format in which runs are kept.
+//! A module for each format in which runs are kept, and what they share. Each fills a `Batch`.
 
-pub mod arrow;
+mod arrow;
+mod columnar;
+mod csv;
 pub mod format;
 pub mod inputs;
-pub mod ipc;
-pub mod json;
-pub mod parquet;
-pub mod raw;
+mod ipc;
+mod json;
+mod literal;
+mod parquet;
+mod pickle;
+mod raw;
+mod records;
 pub mod row;

@@ -1,127 +1,172 @@
-//! A record from the named cells of a table's row. Parquet, Arrow, JSON and DuckDB's own tables all end up here.
+//! A run from the named cells of a table's row, whatever their types. Every table format can fall back on this.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::format::Request;
+use super::literal;
 use crate::api::{Type, Value};
-use crate::proteo::model::{Fault, Field, Fields, Record};
+use crate::proteo::model::{Batch, Fault, Field};
 
 /// Whether a column is the user's own. Stored ids, file names and pandas' row labels are not.
 pub fn is_extra(name: &str) -> bool {
     let is_ours = ["run_id", "filename"].iter().any(|ours| ours.eq_ignore_ascii_case(name));
-    !is_ours && Field::named(name).is_none() && !name.starts_with("__index_level_")
+    !is_ours
+        && Field::named(name).is_none_or(|field| Field::IDENTITY.contains(&field))
+        && !name.starts_with("__index_level_")
+}
+
+/// The type of a cell in a format that declares none.
+pub fn type_of(cell: &Value) -> Type {
+    match cell {
+        Value::Null => Type::Any,
+        Value::Boolean(_) => Type::Boolean,
+        Value::Int(_) => Type::BigInt,
+        Value::Double(_) => Type::Double,
+        Value::Blob(_) => Type::Blob,
+        Value::Date(_) => Type::Date,
+        Value::Timestamp(_) => Type::Timestamp,
+        Value::Doubles(_) => Type::Double.list(),
+        Value::List(items) => items.iter().map(type_of).fold(Type::Any, Type::unify).list(),
+        Value::Text(_) | Value::Struct(_) => Type::Text,
+    }
 }
 
 /// Where the requested fields and extras are among a table's columns.
-pub struct Layout {
-    fields: Vec<(Field, usize)>,
+#[derive(Clone)]
+pub struct Placement {
+    pub fields: Vec<(Field, usize)>,
     extras: Vec<(Option<usize>, Type)>,
 }
 
-impl Layout {
-    pub fn new(names: &[&str], request: &Request) -> Result<Self, Fault> {
+impl Placement {
+    pub fn new(names: &[&str], request: &Request) -> Result<Self> {
         let position = |name: &str| {
             let mut found = (0..names.len()).filter(|&index| names[index].eq_ignore_ascii_case(name));
             match (found.next(), found.next()) {
                 (Some(first), Some(second)) => {
-                    let detail = format!("the columns {} and {} have the same name", names[first], names[second]);
-                    Err(Fault::new("unreadable", detail))
+                    bail!("the columns {} and {} have the same name", names[first], names[second])
                 }
                 (first, _) => Ok(first),
             }
         };
         // Even counts need both timing columns, since only the two together show a stand-in for an empty group.
-        let timings: &[Field] = if request.fields.has_counts() { &[Field::TIter, Field::TStages] } else { &[] };
+        let times: &[Field] = if request.fields.has_counts() { &Field::TIMES } else { &[] };
         let (mut fields, mut missing) = (Vec::new(), Vec::new());
-        for field in request.fields.with(timings).iter() {
+        for field in request.fields.with(times).iter() {
             match position(field.name())? {
                 Some(index) => fields.push((field, index)),
-                None if field.is_required() => missing.push(field.name()),
-                None => {}
+                None if field.is_optional() || request.supplied.has(field) => {}
+                None => missing.push(field.name()),
             }
         }
         if !missing.is_empty() {
-            let detail = format!("missing column {}, which every Proteo runs table has", missing.join(", "));
-            return Err(Fault::new("missing_column", detail));
+            bail!(Fault::new(
+                "missing_column",
+                format!("missing column {}, which every Proteo runs table has", missing.join(", "))
+            ));
         }
         let extras = request.extras.iter().map(|(name, ty)| Ok((position(name)?, ty.clone())));
-        Ok(Layout { fields, extras: extras.collect::<Result<_, Fault>>()? })
+        Ok(Placement { fields, extras: extras.collect::<Result<_>>()? })
     }
 
-    pub fn position(&self, field: Field) -> Option<usize> {
-        self.fields.iter().find(|(known, _)| *known == field).map(|&(_, index)| index)
+    /// Takes out the fields that `faster` has a way to read. The two timing columns go together, or not at all.
+    pub fn take_out<T>(&mut self, faster: impl Fn(Field, usize) -> Option<T>) -> Vec<(Field, T)> {
+        let mut taken: Vec<_> =
+            self.fields.iter().filter_map(|&(field, index)| Some((field, faster(field, index)?))).collect();
+        let is_time = |(field, _): &(Field, T)| Field::TIMES.contains(field);
+        if taken.iter().filter(|pair| is_time(pair)).count() == 1 {
+            taken.retain(|pair| !is_time(pair));
+        }
+        self.fields.retain(|(field, _)| taken.iter().all(|(other, _)| other != field));
+        taken
     }
 
-    /// Leaves `T_iter` and `T_stages` to the caller.
-    pub fn omit_timings(&mut self) {
-        self.fields.retain(|(field, _)| !matches!(field, Field::TIter | Field::TStages));
-    }
-
-    /// The positions of the columns that `record` will ask for, in ascending order.
+    /// The positions of the columns that `add` will ask for, in ascending order.
     pub fn columns(&self) -> Vec<usize> {
         let extras = self.extras.iter().filter_map(|(index, _)| *index);
         let mut columns: Vec<usize> = self.fields.iter().map(|&(_, index)| index).chain(extras).collect();
         columns.sort_unstable();
+        columns.dedup();
         columns
     }
 
-    pub fn record<'a>(&self, mut cell: impl FnMut(usize) -> Result<Value<'a>>) -> Result<Record, Fault> {
-        let mut record = Record::default();
-        let mut stand_ins = Vec::new();
-        for &(field, index) in &self.fields {
-            let mut set = || {
-                let mut value = unpack(field, cell(index)?)?;
-                if field == Field::TStages {
-                    stand_ins = clear_stand_ins(&mut value, &record);
+    /// Gives the run at `index` its cells.
+    pub fn add<'a>(&self, batch: &mut Batch, index: usize, cell: impl Fn(usize) -> Result<Value<'a>>) {
+        let mut t_iter = Value::Null;
+        for &(field, column) in &self.fields {
+            match cell(column).and_then(|value| unpack(field, value)) {
+                Ok(value) if field == Field::TIter => t_iter = value,
+                Ok(mut t_stages) if field == Field::TStages => {
+                    clear_stand_ins(&mut t_iter, &mut t_stages);
+                    batch.push(Field::TIter, index, &t_iter);
+                    batch.push(field, index, &t_stages);
                 }
-                record.set(field, &value)
-            };
-            set().map_err(|error| Fault::new("bad_value", format!("{}: {error:#}", field.name())))?;
+                Ok(value) => batch.push(field, index, &value),
+                Err(error) => {
+                    return batch.reject(index, Fault::new("bad_value", format!("{}: {error:#}", field.name())));
+                }
+            }
         }
-        for &group in stand_ins.iter().rev() {
-            record.t_iter.values.remove(record.t_iter.counts[..group].iter().sum());
-            record.t_iter.counts[group] = 0;
+        for (extra, (column, ty)) in self.extras.iter().enumerate() {
+            match column.map(&cell).transpose() {
+                Ok(value) => batch.set_extra(extra, index, value.unwrap_or_default().widen(ty).into_owned()),
+                Err(error) => return batch.reject(index, Fault::new("bad_value", format!("{error:#}"))),
+            }
         }
-        for (index, ty) in &self.extras {
-            record.extras.push(index.map(&mut cell).transpose()?.unwrap_or_default().widen(ty).into_owned());
-        }
-        Ok(record)
     }
 }
 
-/// fastparquet stores a list as JSON text.
+/// CSV files and fastparquet store a list as text.
 fn unpack(field: Field, value: Value) -> Result<Value> {
-    let json = match &value {
-        Value::Text(text) => text.as_bytes(),
-        Value::Blob(bytes) => bytes,
+    let text = match &value {
+        Value::Text(text) if field.depth() > 0 => text.as_bytes(),
+        Value::Blob(bytes) if field.depth() > 0 => bytes,
         _ => return Ok(value),
     };
-    if !matches!(field.ty(), Type::List(_)) {
-        return Ok(value);
-    }
-    let parsed = serde_json::from_slice::<serde_json::Value>(json);
-    Ok(parsed.with_context(|| format!("expected a list, found {}", value.brief()))?.into())
+    literal::parse(text).with_context(|| format!("expected a list, found {}", value.brief()))
 }
 
 /// Proteo's loader stores `(0,)` in both timing columns for a group without iterations. That is no iteration,
-/// and can be told from one because it is a level too shallow for `T_stages`. Returns the groups concerned.
-fn clear_stand_ins(t_stages: &mut Value, record: &Record) -> Vec<usize> {
-    let Value::List(groups) = t_stages else { return vec![] };
-    let mut cleared = Vec::new();
-    for (group, (stages, times)) in groups.iter_mut().zip(record.t_iter.by_group()).enumerate() {
-        if times == [0.0] && stages.numbers().is_ok_and(|stages| *stages == [0.0]) {
-            *stages = Value::List(vec![]);
-            cleared.push(group);
-        }
+/// and can be told from one because it is a level too shallow for `T_stages`.
+fn clear_stand_ins(t_iter: &mut Value, t_stages: &mut Value) {
+    let (Value::List(times), Value::List(stages)) = (t_iter, t_stages) else { return };
+    let is_zero = |list: &Value| match list {
+        Value::Doubles(numbers) => **numbers == [0.0],
+        Value::List(items) => matches!(items[..], [Value::Int(0) | Value::Double(0.0)]),
+        _ => false,
+    };
+    for (times, stages) in times.iter_mut().zip(stages).filter(|(times, stages)| is_zero(stages) && is_zero(times)) {
+        (*times, *stages) = (Value::List(vec![]), Value::List(vec![]));
     }
-    cleared
 }
 
-/// A record from a row whose cells come with their names.
-pub fn record_of_struct(row: &Value, fields: Fields, extras: &[(String, Type)]) -> Result<Record, Fault> {
-    let Value::Struct(cells) = row else {
-        return Err(Fault::new("bad_value", format!("expected a run record, found {}", row.brief())));
-    };
-    let names: Vec<&str> = cells.iter().map(|(name, _)| name.as_ref()).collect();
-    Layout::new(&names, &Request { fields, extras: extras.to_vec() })?.record(|index| Ok(cells[index].1.clone()))
+/// Adds rows whose cells come with their names, which are mostly those of the row before.
+pub struct NamedRows {
+    request: Request,
+    known: Option<(Vec<String>, Placement)>,
+}
+
+impl NamedRows {
+    pub fn new(request: Request) -> Self {
+        NamedRows { request, known: None }
+    }
+
+    pub fn add(&mut self, batch: &mut Batch, index: usize, row: Value) {
+        if let Err(error) = self.try_add(batch, index, row) {
+            batch.reject(index, Fault::from(error));
+        }
+    }
+
+    fn try_add(&mut self, batch: &mut Batch, index: usize, row: Value) -> Result<()> {
+        let Value::Struct(cells) = row else {
+            return Err(anyhow!(Fault::new("bad_value", format!("expected a run record, found {}", row.brief()))));
+        };
+        let names = || cells.iter().map(|(name, _)| name.as_ref());
+        let known = match self.known.take().filter(|(known, _)| known.iter().eq(names())) {
+            Some(known) => known,
+            None => (names().map(String::from).collect(), Placement::new(&names().collect::<Vec<_>>(), &self.request)?),
+        };
+        self.known.insert(known).1.add(batch, index, |column| Ok(cells[column].1.borrowed()));
+        Ok(())
+    }
 }

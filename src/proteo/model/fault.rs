@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::api::Fatal;
+
 #[derive(Clone, Debug)]
 pub struct Fault {
     /// The `check_name` under which `check_runs` lists it.
@@ -12,6 +14,16 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// Of a run that `repair` leaves out.
+    pub const WITHHELD: &str = "withheld";
+    /// Of the runs of a set that `repair` may be able to pair.
+    pub const BLOCK_COUNT: &str = "block_count";
+
+    /// The error as the fault of a run or a file, unless it is one that must end the query.
+    pub fn unless_fatal(error: anyhow::Error) -> anyhow::Result<Self> {
+        if Fatal::caused(&error) { Err(error) } else { Ok(error.into()) }
+    }
+
     pub fn new(check: &'static str, detail: impl Into<String>) -> Self {
         Fault { check, group: None, detail: detail.into() }
     }
@@ -21,9 +33,18 @@ impl Fault {
     }
 }
 
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// An error that is no `Fault` already is listed as `unreadable`.
 impl From<anyhow::Error> for Fault {
     fn from(error: anyhow::Error) -> Self {
-        Fault::new("unreadable", format!("{error:#}"))
+        error.downcast().unwrap_or_else(|error| Fault::new("unreadable", format!("{error:#}")))
     }
 }
 

@@ -1,21 +1,24 @@
 //! Runs, their process groups and resizes, and the segments of their iterations. It knows no format and no database.
 
-pub mod cell;
-pub mod fault;
-pub mod record;
-pub mod resize;
-pub mod run;
-pub mod segment;
-pub mod strategy;
-pub mod times;
-pub mod validate;
-pub mod warnings;
-pub mod workload;
+mod batch;
+pub mod codes;
+mod fault;
+mod field;
+pub mod remainder;
+mod resize;
+mod segment;
+mod store;
+pub mod tallies;
+mod validate;
+mod variant;
+mod warnings;
+mod workload;
 
+pub use batch::{Batch, Run};
 pub use fault::{Fault, Rejection};
-pub use record::{Dialect, FORMAT_VERSION, Field, Fields, Record};
+pub use field::{FORMAT_VERSION, Field, Fields, Item};
 pub use resize::Resize;
-pub use run::Run;
 pub use segment::Segment;
-pub use times::{IterTimes, StageTimes, Tile};
-pub use warnings::Pairing;
+pub use store::Store;
+pub use validate::{has_sound_settings, validate};
+pub use warnings::warnings;

@@ -2,97 +2,188 @@
 
 use std::ops::Range;
 
-use super::record::Record;
-use super::run::Run;
+use super::batch::{Batch, Run};
+use super::field::Field;
 
-/// Consecutive iterations that share everything but their timings.
-#[derive(Clone, Default)]
+/// Consecutive iterations that share everything but their timings. Positions count through the whole batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Segment {
-    pub group: usize,
-    pub phase: usize,
+    pub run: u32,
+    /// The group's position in the per-group lists.
+    pub group: u32,
+    /// The group's position in its run.
+    pub group_idx: u32,
+    pub phase: u32,
     pub is_async: bool,
-    /// Which iterations of the group.
-    pub iterations: Range<usize>,
-    /// Which entries of the run's per-stage lists.
-    pub stages: Range<usize>,
-    /// Where the segment starts in the run's flat `T_iter`.
-    pub t_iter_start: usize,
-    /// Where it starts in the flat `T_stages`.
-    pub t_stages_start: usize,
+    /// The first iteration's position in its group.
+    pub iter_idx: u32,
+    /// Its position in `T_iter`, and among the innermost lists of `T_stages`.
+    pub first_iteration: u32,
+    pub iterations: u32,
+    /// The position of the phase's first stage in the per-stage lists.
+    pub first_stage: u32,
+    pub stages: u32,
 }
 
-impl Record {
-    /// Each phase's entries in the per-stage lists. A run without phases has one phase.
-    pub(super) fn phase_ranges(&self) -> Vec<Range<usize>> {
-        let mut end = 0;
-        let counts = self.phase_stages.as_deref().unwrap_or(std::slice::from_ref(&self.total_stages));
-        let next = |&count: &i32| {
-            end += count as usize;
-            end - count as usize..end
-        };
-        counts.iter().map(next).collect()
+impl Segment {
+    /// Where some of its iterations, counted from its start, are in `T_iter`.
+    pub fn iteration_range(&self, own: Range<usize>) -> Range<usize> {
+        self.first_iteration as usize + own.start..self.first_iteration as usize + own.end
     }
 
-    /// The phases that a group went through, each with the number of iterations recorded in it.
-    pub(super) fn sections(&self, group: usize) -> Vec<(usize, usize)> {
-        match (&self.section_phases, &self.section_iters) {
-            (Some(phases), Some(counts)) => phases[group]
-                .iter()
-                .zip(&counts[group])
-                .map(|(&phase, &count)| (phase as usize, count as usize))
-                .collect(),
-            _ => vec![(0, self.t_iter.counts[group])],
+    pub fn stage_range(&self) -> Range<usize> {
+        self.first_stage as usize..(self.first_stage + self.stages) as usize
+    }
+}
+
+impl Run<'_> {
+    /// Each phase's stages among the run's. A run without phases has one phase.
+    pub fn phases(self) -> impl Iterator<Item = Range<usize>> {
+        let counts = self.wholes(if self.has(Field::PhaseStages) { Field::PhaseStages } else { Field::TotalStages });
+        counts.iter().scan(0, |end, &count| {
+            *end += count as usize;
+            Some(*end - count as usize..*end)
+        })
+    }
+}
+
+impl Batch {
+    /// Calls `each` with every group of these runs, as a segment of no iterations and all of the run's stages.
+    #[inline]
+    pub fn each_group(&self, runs: Range<usize>, mut each: impl FnMut(Segment, bool)) {
+        let (groups, stages) = (&self[Field::TotalGroups].wholes, &self[Field::TotalStages].wholes);
+        let before = |counts: &[i64]| counts[..runs.start].iter().sum::<i64>() as u32;
+        let (mut group, mut first_stage) = (before(groups), before(stages));
+        for run in runs {
+            let (count, stages) = (groups[run] as u32, stages[run] as u32);
+            for group_idx in 0..count {
+                let is_last = group_idx + 1 == count;
+                each(Segment { run: run as u32, group, group_idx, first_stage, stages, ..Segment::default() }, is_last);
+                group += 1;
+            }
+            first_stage += stages;
         }
     }
-}
 
-impl Run {
-    /// How many iterations of a group ran before its resize began. The async ones follow them.
-    pub fn sync_count(&self, group: usize) -> usize {
-        self.t_iter.counts[group] - self.asynch_iters[group] as usize
-    }
-
-    /// A group's iteration times: the sync ones and the async ones.
-    pub fn split_times(&self, group: usize) -> (&[f64], &[f64]) {
-        self.t_iter.by_group().nth(group).unwrap_or_default().split_at(self.sync_count(group))
-    }
-
-    /// The run's segments in order. None is empty.
-    pub fn segments(&self) -> Vec<Segment> {
-        let phases = self.phase_ranges();
-        let mut segments = Vec::with_capacity(2 * self.group_count());
-        let (mut t_iter_start, mut t_stages_start) = (0, 0);
-        for group in 0..self.group_count() {
-            let mut start = 0;
-            for (phase, count) in self.sections(group) {
-                let end = start + count;
-                let boundary = self.sync_count(group).clamp(start, end);
-                for (is_async, iterations) in [(false, start..boundary), (true, boundary..end)] {
-                    let (length, stages) = (iterations.len(), phases[phase].clone());
-                    if length > 0 {
-                        segments.push(Segment {
-                            group,
-                            phase,
+    /// Calls `each` with the segments of these runs in order. None is empty.
+    #[inline]
+    pub fn each_segment(&self, runs: Range<usize>, mut each: impl FnMut(Segment)) {
+        if runs.is_empty() {
+            return;
+        }
+        let (starts, asynchronous) = (&self[Field::TIter].offsets[1], &self[Field::AsynchIters].wholes);
+        let (has_phases, mut phases) = (self[Field::PhaseStages].has_values(), Vec::new());
+        self.each_group(runs, |group, _| {
+            let position = group.group as usize;
+            let (first, recorded) = (starts[position], starts[position + 1] - starts[position]);
+            let sync = recorded - asynchronous[position] as u32;
+            // A section is the iterations that a group recorded in one phase. The async ones are the group's last.
+            let mut section = |phase: Segment, start: u32, end: u32| {
+                let boundary = sync.clamp(start, end);
+                for (is_async, start, end) in [(false, start, boundary), (true, boundary, end)] {
+                    if start < end {
+                        each(Segment {
                             is_async,
-                            iterations,
-                            stages,
-                            t_iter_start,
-                            t_stages_start,
+                            iter_idx: start,
+                            first_iteration: first + start,
+                            iterations: end - start,
+                            ..phase
                         });
-                        t_iter_start += length;
-                        t_stages_start += length * phases[phase].len();
                     }
                 }
-                start = end;
+            };
+            let run = self.run(group.run as usize);
+            if !has_phases || !run.has(Field::PhaseStages) {
+                return section(group, 0, recorded);
             }
-        }
-        segments
+            if group.group_idx == 0 {
+                phases.clear();
+                phases.extend(run.phases());
+            }
+            let [reached, counts] = run.sections(group.group_idx as usize);
+            let mut start = 0;
+            for (&phase, &count) in reached.iter().zip(counts) {
+                let stages: &Range<usize> = &phases[phase as usize];
+                let (first_stage, stages) = (group.first_stage + stages.start as u32, stages.len() as u32);
+                section(Segment { phase: phase as u32, first_stage, stages, ..group }, start, start + count as u32);
+                start += count as u32;
+            }
+        });
     }
 
-    /// The run's granularity or, where each stage has its own, the one on which these stages agree.
-    pub fn granularity_of(&self, stages: Range<usize>) -> Option<i64> {
-        let Some(per_stage) = &self.stage_granularity else { return self.granularity };
-        let (first, rest) = per_stage[stages].split_first()?;
+    /// How many of its run's iterations come before a segment.
+    pub fn position_in_run(&self, segment: &Segment) -> usize {
+        (segment.first_iteration - self[Field::TIter].offsets[1][(segment.group - segment.group_idx) as usize]) as usize
+    }
+
+    /// The run's granularity or, where each stage has its own, the one on which the segment's stages agree.
+    pub fn granularity_of(&self, segment: &Segment) -> Option<i64> {
+        let run = self.run(segment.run as usize);
+        if !run.has(Field::StageGranularity) {
+            return run.whole(Field::Granularity);
+        }
+        let (first, rest) =
+            run.wholes(Field::StageGranularity)[run.phases().nth(segment.phase as usize)?].split_first()?;
         rest.iter().all(|other| other == first).then_some(*first)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::Value;
+    use crate::api::testing::seeded;
+    use crate::proteo::model::field::Fields;
+
+    /// A group's iterations in each of the two phases, which have one and two stages, and how many are async.
+    type Plan = (usize, usize, usize);
+
+    fn batch(runs: &[Vec<Plan>]) -> Batch {
+        let mut batch = Batch::new("".into(), 0, Fields::all());
+        batch.add_runs(runs.len());
+        for (index, groups) in runs.iter().enumerate() {
+            let per_group = |cell: fn(&Plan) -> Value<'static>| Value::list(groups.iter().map(cell));
+            let cells = [
+                (Field::TotalGroups, groups.len().into()),
+                (Field::TotalStages, 3.into()),
+                (Field::PhaseStages, Value::list([1, 2])),
+                (Field::SectionPhases, per_group(|_| Value::list([0, 1]))),
+                (Field::SectionIters, per_group(|plan| Value::list([plan.0, plan.1]))),
+                (Field::AsynchIters, per_group(|plan| plan.2.min(plan.0 + plan.1).into())),
+                (Field::TIter, per_group(|plan| Value::list(vec![0.0; plan.0 + plan.1]))),
+            ];
+            cells.iter().for_each(|(field, cell)| batch.push(*field, index, cell));
+        }
+        batch
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn segments_give_each_iteration_once_with_its_phase_and_its_side_of_the_resize(
+            runs in prop::collection::vec(prop::collection::vec((0..4_usize, 0..4_usize, 0..8_usize), 1..4), 1..5),
+        ) {
+            let mut expected = Vec::new();
+            for (run, groups) in (0..).zip(&runs) {
+                for (group, &(early, late, asynchronous)) in (0..).zip(groups) {
+                    for index in 0..early + late {
+                        let stages = if index < early { 3 * run..3 * run + 1 } else { 3 * run + 1..3 * run + 3 };
+                        expected.push((run, group, index, expected.len(), stages, index + asynchronous >= early + late));
+                    }
+                }
+            }
+            let mut found = Vec::new();
+            batch(&runs).each_segment(0..runs.len(), |at| {
+                assert!(at.iterations > 0);
+                found.extend((0..at.iterations).map(|step| {
+                    let (index, position) = ((at.iter_idx + step) as usize, (at.first_iteration + step) as usize);
+                    (at.run as usize, at.group_idx, index, position, at.stage_range(), at.is_async)
+                }));
+            });
+            prop_assert_eq!(found, expected);
+        }
     }
 }

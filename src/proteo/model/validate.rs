@@ -1,137 +1,203 @@
-//! The errors: whatever would keep a record from being expanded. Only the fields that were read are looked at.
+//! The errors: whatever would keep a run from being expanded. Only the fields that were read are looked at.
 
+use super::batch::{Batch, Run};
 use super::fault::Fault;
-use super::record::{FORMAT_VERSION, Field, Fields, Per, Record};
-use super::times::Tile;
+use super::field::{FORMAT_VERSION, Field, Per};
+use super::store::Store;
 use crate::api::limits;
 
-/// Each step relies on the steps before it, so the first that finds anything is the last.
-pub fn faults(record: &Record, read: Fields) -> Vec<Fault> {
-    let steps = [totals, list_lengths, phases, iterations];
-    steps.iter().map(|step| step(record, read)).find(|faults| !faults.is_empty()).unwrap_or_default()
+/// Is told each fault, with its run's position in the batch.
+type Report<'a> = &'a mut dyn FnMut(usize, Fault);
+
+/// Takes the bad runs out. Each step relies on the steps before it, so a run's faults are all of one step.
+pub fn validate(batch: &mut Batch) {
+    batch.even_out();
+    batch.take_out_rejected();
+    if batch.fields.has_counts() && batch[Field::TIter].nulls.is_empty() {
+        // The two have the same lists, so one serves to count.
+        let Store { nulls, offsets, .. } = &batch[Field::TStages];
+        let (nulls, offsets) = (nulls.clone(), offsets.iter().take(2).cloned().collect());
+        (batch[Field::TIter].nulls, batch[Field::TIter].offsets) = (nulls, offsets);
+    }
+    for step in [totals, list_lengths, phases, iterations] {
+        let mut faults = Vec::new();
+        if batch.count() > 0 {
+            step(batch, &mut |run, fault| faults.push((run, fault)));
+        }
+        faults.into_iter().for_each(|(run, fault)| batch.reject(run, fault));
+        batch.take_out_rejected();
+    }
 }
 
-fn totals(record: &Record, read: Fields) -> Vec<Fault> {
-    if let Some(version) = record.format_version.filter(|version| !(1..=FORMAT_VERSION).contains(version)) {
-        let detail =
-            format!("format_version is {version}, and this release reads up to {FORMAT_VERSION}; upgrade iter_expand");
-        return vec![Fault::new("format_version", detail)];
-    }
-    let mut faults = Vec::new();
-    let totals = [
-        ("Total_Groups", record.total_groups, 1, limits::GROUPS),
-        ("Total_Stages", record.total_stages, 0, limits::STAGES),
-    ];
-    for (name, total, least, most) in totals {
-        if !(least..=most as i32).contains(&total) {
-            faults.push(Fault::new("limit", format!("{name} is {total}, outside the limits of {least} to {most}")));
+/// Whether a batch that has no times yet can be asked for its groups' settings.
+pub fn has_sound_settings(batch: &Batch) -> bool {
+    let passes = |step: fn(&Batch, Report)| {
+        let mut is_sound = true;
+        step(batch, &mut |_, _| is_sound = false);
+        is_sound
+    };
+    !batch.has_faults() && passes(totals) && passes(list_lengths)
+}
+
+fn totals(batch: &Batch, report: Report) {
+    let (groups, stages) = (&batch[Field::TotalGroups].wholes, &batch[Field::TotalStages].wholes);
+    for (run, (&groups, &stages)) in batch.runs().zip(groups.iter().zip(stages)) {
+        if let Some(version) = run.whole(Field::FormatVersion).filter(|version| !(1..=FORMAT_VERSION).contains(version))
+        {
+            let detail = format!(
+                "format_version is {version}, and this release reads up to {FORMAT_VERSION}; upgrade iter_expand"
+            );
+            report(run.index, Fault::new("format_version", detail));
+            continue;
+        }
+        for (name, total, least, most) in
+            [("Total_Groups", groups, 1, limits::GROUPS), ("Total_Stages", stages, 0, limits::STAGES)]
+        {
+            if !(least..=most as i64).contains(&total) {
+                report(
+                    run.index,
+                    Fault::new("limit", format!("{name} is {total}, outside the limits of {least} to {most}")),
+                );
+            }
+        }
+        if let Some(resizes) = run.whole(Field::TotalResizes).filter(|resizes| resizes + 1 != groups) {
+            report(
+                run.index,
+                Fault::new("list_length", format!("Total_Resizes is {resizes} but Total_Groups is {groups}")),
+            );
         }
     }
-    let (resizes, groups) = (record.total_resizes, record.total_groups);
-    if read.has(Field::TotalResizes) && i64::from(resizes) + 1 != i64::from(groups) {
-        faults.push(Fault::new("list_length", format!("Total_Resizes is {resizes} but Total_Groups is {groups}")));
-    }
-    faults
 }
 
-fn list_lengths(record: &Record, read: Fields) -> Vec<Fault> {
-    let (groups, stages) = (record.total_groups as usize, record.total_stages as usize);
-    let disagreement = |field: Field| {
-        let length = record.length(field)?;
-        let (expected, reason) = match field.per() {
-            Per::Run => return None,
-            Per::Group => (groups, "Total_Groups is"),
-            Per::Resize => (groups - 1, "the number of resizes is"),
-            Per::Stage => (stages, "Total_Stages is"),
-            Per::Phase => (record.length(Field::PhaseStages).unwrap_or(0), "the number of phases is"),
+fn list_lengths(batch: &Batch, report: Report) {
+    let (groups, stages) = (&batch[Field::TotalGroups].wholes, &batch[Field::TotalStages].wholes);
+    let mut phases = Vec::new();
+    for &field in Field::ALL.iter().filter(|&&field| field.per() != Per::Run && batch[field].has_values()) {
+        // Lengths that were only borrowed from T_stages are reported there.
+        if field == Field::TIter && !batch.fields.has(field) && batch.fields.has(Field::TStages) {
+            continue;
+        }
+        let (totals, less, reason) = match field.per() {
+            Per::Group | Per::Run => (groups, 0, "Total_Groups is"),
+            Per::Resize => (groups, 1, "the number of resizes is"),
+            Per::Stage => (stages, 0, "Total_Stages is"),
+            Per::Phase => {
+                phases.clear();
+                phases.extend(batch.runs().map(|run| run.items(Field::PhaseStages).len() as i64));
+                (&phases, 0, "the number of phases is")
+            }
         };
-        let detail = || format!("{} has length {length} but {reason} {expected}", field.name());
-        (length != expected).then(|| Fault::new("list_length", detail()))
-    };
-    // Counts come from T_stages when that is read, and else from T_iter.
-    let counted = (read.has_counts() && !read.has(Field::TIter) && !read.has(Field::TStages)).then_some(Field::TIter);
-    read.iter().chain(counted).filter_map(disagreement).collect()
-}
-
-fn phases(record: &Record, read: Fields) -> Vec<Fault> {
-    let fault = |detail: String| Fault::new("phases", detail);
-    if let Some(counts) = &record.phase_stages {
-        let sum: i64 = counts.iter().copied().map(i64::from).sum();
-        if sum != i64::from(record.total_stages) || counts.iter().any(|&count| count < 0) {
-            return vec![fault(format!(
-                "phase_stages must be counts that add up to Total_Stages, {}",
-                record.total_stages
-            ))];
-        }
-    }
-    match (&record.phase_stages, &record.section_phases, &record.section_iters) {
-        _ if !read.has_counts() => vec![],
-        (None, None, None) => vec![],
-        (Some(phases), Some(reached), Some(counts)) => {
-            let problem = |group: usize| {
-                let (reached, counts, recorded) = (&reached[group], &counts[group], record.t_iter.counts[group]);
-                let sum: i64 = counts.iter().copied().map(i64::from).sum();
-                if let Some(phase) = reached.iter().find(|&&phase| phase < 0 || phase as usize >= phases.len()) {
-                    Some(format!("section_phases names phase {phase} but the run has {} phases", phases.len()))
-                } else if reached.len() != counts.len() {
-                    Some(format!("section_phases has length {} but section_iters has {}", reached.len(), counts.len()))
-                } else if sum != recorded as i64 || counts.iter().any(|&count| count < 0) {
-                    Some(format!("section_iters must be counts that add up to the {recorded} recorded iterations"))
-                } else {
-                    None
-                }
-            };
-            (0..reached.len()).filter_map(|group| Some(fault(problem(group)?).in_group(group))).collect()
-        }
-        _ => vec![fault("phase_stages, section_phases and section_iters must all be set, or all be NULL".into())],
-    }
-}
-
-fn iterations(record: &Record, read: Fields) -> Vec<Fault> {
-    if !read.has_counts() {
-        return vec![];
-    }
-    let mut faults: Vec<Fault> =
-        (0..record.asynch_iters.len()).filter_map(|group| async_count(record, group)).collect();
-    if read.has(Field::TStages) {
-        let phases = record.phase_ranges();
-        for (group, found) in record.t_stages.shape.iter().enumerate() {
-            let mut expected = Vec::new();
-            for (phase, iterations) in record.sections(group) {
-                Tile { iterations, stages: phases[phase].len() }.append_to(&mut expected);
-            }
-            if *found != expected {
-                faults.push(Fault::new("list_length", stage_mismatch(found, &expected)).in_group(group));
+        for (run, (ends, total)) in batch[field].offsets[0].windows(2).zip(totals).enumerate() {
+            let (length, expected) = (i64::from(ends[1] - ends[0]), total - less);
+            if length != expected && !batch[field].is_null(run) {
+                report(
+                    run,
+                    Fault::new("list_length", format!("{} has length {length} but {reason} {expected}", field.name())),
+                );
             }
         }
     }
-    faults
 }
 
-fn async_count(record: &Record, group: usize) -> Option<Fault> {
-    let (count, recorded) = (record.asynch_iters[group], record.t_iter.counts[group]);
-    let detail = if count < 0 {
-        format!("Asynch_Iters is {count}, which is negative")
-    } else if count as usize > recorded {
-        format!("Asynch_Iters is {count} but T_iter holds {recorded} values")
-    } else if count > 0 && group + 1 == record.asynch_iters.len() {
-        format!("Asynch_Iters is {count} in the last group, which no resize follows")
+fn phases(batch: &Batch, report: Report) {
+    const FIELDS: [Field; 3] = [Field::PhaseStages, Field::SectionPhases, Field::SectionIters];
+    if !FIELDS.iter().any(|&field| batch[field].has_values()) {
+        return;
+    }
+    for run in batch.runs() {
+        let fault = |detail: String| Fault::new("phases", detail);
+        let (total, present) = (run.wholes(Field::TotalStages)[0], FIELDS.map(|field| run.has(field)));
+        if present[0] && !add_up_to(run.wholes(Field::PhaseStages), total) {
+            report(run.index, fault(format!("phase_stages must be counts that add up to Total_Stages, {total}")));
+        } else if !batch.fields.has_counts() || present == [false; 3] {
+            continue;
+        } else if present != [true; 3] {
+            report(
+                run.index,
+                fault("phase_stages, section_phases and section_iters must all be set, or all be NULL".into()),
+            );
+        } else {
+            let problems =
+                (0..run.group_count()).filter_map(|group| Some(fault(sections(run, group)?).in_group(group)));
+            problems.for_each(|fault| report(run.index, fault));
+        }
+    }
+}
+
+fn add_up_to(counts: &[i64], total: i64) -> bool {
+    counts.iter().all(|&count| count >= 0) && counts.iter().sum::<i64>() == total
+}
+
+fn sections(run: Run, group: usize) -> Option<String> {
+    let [reached, counts] = run.sections(group);
+    let (phases, recorded) = (run.items(Field::PhaseStages).len(), run.of_group(Field::TIter, group).len());
+    if let Some(phase) = reached.iter().find(|&&phase| !(0..phases as i64).contains(&phase)) {
+        Some(format!("section_phases names phase {phase} but the run has {phases} phases"))
+    } else if reached.len() != counts.len() {
+        Some(format!("section_phases has length {} but section_iters has {}", reached.len(), counts.len()))
+    } else if !add_up_to(counts, recorded as i64) {
+        Some(format!("section_iters must be counts that add up to the {recorded} recorded iterations"))
     } else {
-        return None;
-    };
-    Some(Fault::new("async_count", detail).in_group(group))
+        None
+    }
 }
 
-fn stage_mismatch(found: &[Tile], expected: &[Tile]) -> String {
-    fn widths(blocks: &[Tile]) -> impl Iterator<Item = usize> {
-        blocks.iter().flat_map(|block| std::iter::repeat_n(block.stages, block.iterations))
+fn iterations(batch: &Batch, report: Report) {
+    if !batch.fields.has_counts() {
+        return;
     }
-    match widths(found).zip(widths(expected)).enumerate().find(|(_, (found, expected))| found != expected) {
-        Some((index, (found, expected))) => {
-            format!("T_stages holds {found} values for iteration {index}, which has {expected} stages (Total_Stages)")
+    let (starts, asynchronous) = (&batch[Field::TIter].offsets[1], &batch[Field::AsynchIters].wholes);
+    let has_stages = batch.fields.has(Field::TStages) && !has_plain_stages(batch);
+    batch.each_group(0..batch.count(), |at, is_last| {
+        let (run, group, position) = (at.run as usize, at.group_idx as usize, at.group as usize);
+        let (count, recorded) = (asynchronous[position], i64::from(starts[position + 1] - starts[position]));
+        if count as u64 > if is_last { 0 } else { recorded as u64 } {
+            report(run, Fault::new("async_count", async_count(count, recorded)).in_group(group));
         }
-        None => {
-            format!("T_stages holds {} iterations but T_iter holds {}", widths(found).count(), widths(expected).count())
+        if let Some(detail) = has_stages.then(|| stage_mismatch(batch.run(run), group)).flatten() {
+            report(run, Fault::new("list_length", detail).in_group(group));
         }
+    });
+}
+
+#[cold]
+fn async_count(count: i64, recorded: i64) -> String {
+    match count {
+        ..0 => format!("Asynch_Iters is {count}, which is negative"),
+        _ if count > recorded => format!("Asynch_Iters is {count} but T_iter holds {recorded} values"),
+        _ => format!("Asynch_Iters is {count} in the last group, which no resize follows"),
+    }
+}
+
+/// The usual case, which a few passes without branches show: no phases, and every iteration has its run's stages.
+fn has_plain_stages(batch: &Batch) -> bool {
+    let store = &batch[Field::TStages];
+    let is_even = |(run, &stages): (usize, &i64)| {
+        let groups = store.range(0, run);
+        let starts = &store.offsets[2][store.offsets[1][groups.start] as usize..=store.offsets[1][groups.end] as usize];
+        starts[1..].iter().zip(starts).fold(0, |odd, (end, start)| odd | ((end - start) ^ stages as u32)) == 0
+    };
+    !batch[Field::PhaseStages].has_values()
+        && store.offsets[1] == batch[Field::TIter].offsets[1]
+        && batch[Field::TotalStages].wholes.iter().enumerate().all(is_even)
+}
+
+fn stage_mismatch(run: Run, group: usize) -> Option<String> {
+    let (held, recorded) = (run.of_group(Field::TStages, group), run.of_group(Field::TIter, group).len());
+    let sections: Vec<(usize, usize)> = if run.has(Field::PhaseStages) {
+        let [reached, counts] = run.sections(group);
+        let width = |&phase: &i64| run.wholes(Field::PhaseStages)[phase as usize] as usize;
+        reached.iter().map(width).zip(counts.iter().map(|&count| count as usize)).collect()
+    } else {
+        vec![(run.wholes(Field::TotalStages)[0] as usize, recorded)]
+    };
+    let expected = sections.into_iter().flat_map(|(stages, iterations)| std::iter::repeat_n(stages, iterations));
+    let found = held.clone().map(|iteration| run.batch[Field::TStages].range(2, iteration).len());
+    match found.zip(expected).enumerate().find(|(_, (found, expected))| found != expected) {
+        Some((index, (found, expected))) => Some(format!(
+            "T_stages holds {found} values for iteration {index}, which has {expected} stages (Total_Stages)"
+        )),
+        None => (held.len() != recorded)
+            .then(|| format!("T_stages holds {} iterations but T_iter holds {recorded}", held.len())),
     }
 }

@@ -1,26 +1,42 @@
-//! `check_runs`: a row for everything that is wrong or doubtful in a campaign.
+//! `check_runs`: a row for everything that is wrong or doubtful in a source.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::options;
 use crate::api::rows::{RowColumn, column};
-use crate::api::{Arguments, Files, Function, Parameter, Table, Type::*, Value, rows};
-use crate::proteo::campaign::Campaign;
-use crate::proteo::formats::format::Request;
-use crate::proteo::model::{Fault, Fields, Pairing, Rejection, Run, warnings::warnings};
+use crate::api::{Arguments, Fatal, Files, Function, Parameter, Table, Type::*, Value, rows};
+use crate::files::Storage;
+use crate::proteo::formats::format::Repair;
+use crate::proteo::model::tallies::{Codings, Mispaired, Repetitions, Verdict, too_few};
+use crate::proteo::model::{Batch, Fault, Fields, warnings};
+use crate::proteo::source::{Batches, Schedule, Source, Unfinished};
+
+const REPETITIONS: Parameter = Parameter { name: "repetitions", ty: || BigInt };
+const MAX_T_ITER: Parameter = Parameter { name: "max_t_iter", ty: || Double };
 
 pub const FUNCTION: Function = Function {
     name: "check_runs",
     help: "A row for each error or warning. Errors mark the runs that ignore_errors skips.",
     example: "FROM check_runs('examples/sample', repetitions := 20)",
-    options: &[Parameter::IgnoreErrors, Parameter::Runs, Parameter::Shard, Parameter::Repetitions, Parameter::MaxTIter],
+    options: &[
+        Parameter::IGNORE_ERRORS,
+        Parameter::RUNS,
+        Parameter::SHARD,
+        REPETITIONS,
+        MAX_T_ITER,
+        options::REPAIR,
+        options::DIALECT,
+    ],
     headings: |_| Ok(rows::headings(&columns())),
     bind,
+    fixed_shapes: &[None],
 };
 
 struct Finding {
-    severity: &'static str,
+    is_error: bool,
     filename: Arc<str>,
     run_id: Option<i64>,
     fault: Fault,
@@ -29,76 +45,161 @@ struct Finding {
 fn columns() -> Vec<RowColumn<Finding>> {
     vec![
         column("severity", Text, "error if the run cannot be expanded, else warning", |row: &Finding| {
-            row.severity.into()
+            if row.is_error { "error" } else { "warning" }.into()
         }),
         column("check_name", Text, "Which check found it", |row: &Finding| row.fault.check.into()),
         column("filename", Text, "The table or Global file", |row: &Finding| (*row.filename).into()),
-        column("run_id", BigInt, "The run; NULL if the finding concerns the whole file", |row: &Finding| {
-            row.run_id.into()
-        }),
+        column(
+            "run_id",
+            BigInt,
+            "The run; NULL if the finding concerns a whole file or configuration",
+            |row: &Finding| row.run_id.into(),
+        ),
         column("group_idx", Integer, "The group, if it concerns one", |row: &Finding| row.fault.group.into()),
         column("detail", Text, "What was found, with its values", |row: &Finding| (&row.fault.detail).into()),
     ]
 }
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let (files, source, selection) = (files.clone(), arguments.source.clone(), arguments.selection()?);
-    let repetitions = arguments.get(Parameter::Repetitions, Value::integer)?;
-    let max_t_iter = arguments.get(Parameter::MaxTIter, Value::number)?;
-    Campaign::find(&files, &source)?;
+    let (paths, selection, mut reading) =
+        (arguments.source.clone(), arguments.selection()?, options::reading(arguments)?);
+    let (expected, max_t_iter) =
+        (arguments.get(REPETITIONS, Value::integer)?, arguments.get(MAX_T_ITER, Value::number)?);
+    reading.request.fields = Fields::all();
+    if reading.request.repair == Repair::Never {
+        reading.request.repair = Repair::Preview;
+    }
+    let source = Source::find(Storage::new(files), &paths)?;
     Ok(rows::table(columns(), move || {
-        let plan =
-            Campaign::find(&files, &source)?.plan(Request { fields: Fields::all(), extras: Vec::new() }, &selection);
-        let mut checker = Checker { repetitions, max_t_iter, file: None };
-        let runs_then_end = plan.runs().map(Some).chain([None]);
-        Ok(Box::new(runs_then_end.flat_map(move |run| checker.check(run)).map(Ok)))
+        // A configuration's repetitions may lie outside the selection, so counting them takes all runs.
+        let numbering = Source::find(source.storage.renewed(), &paths)?.number(if expected.is_some() {
+            i64::MAX
+        } else {
+            selection.horizon()
+        })?;
+        let selected = selection.ids(numbering.total()).pop().unwrap_or(0..0);
+        let read = if expected.is_some() { 0..numbering.total() } else { selected.clone() };
+        let batches = Schedule::new(Arc::new(numbering), reading.clone(), &[read]).batches();
+        let mut checker =
+            Checker { batches, selected, expected, max_t_iter, file: None, tallies: Some(Default::default()) };
+        let steps = std::iter::from_fn(move || checker.step().transpose());
+        Ok(Box::new(
+            steps.flat_map(|step| {
+                step.map_or_else(|error| vec![Err(error)], |found| found.into_iter().map(Ok).collect())
+            }),
+        ))
     }))
 }
 
 struct Checker {
-    repetitions: Option<i64>,
+    batches: Batches,
+    selected: Range<i64>,
+    expected: Option<i64>,
     max_t_iter: Option<f64>,
     file: Option<FileSoFar>,
+    /// Over the whole source. `None` once they have been reported.
+    tallies: Option<(Codings, Repetitions)>,
 }
 
 struct FileSoFar {
     name: Arc<str>,
-    sound_runs: i64,
-    pairing: Pairing,
+    /// Its first bad run, as long as it has no sound one.
+    only_bad: Option<i64>,
+    mispaired: Mispaired,
 }
 
 impl Checker {
-    /// The findings of a run, after those of the file before it if that has ended.
-    fn check(&mut self, run: Option<Result<Run, Rejection>>) -> Vec<Finding> {
-        let name = run.as_ref().map(|run| run.as_ref().map_or_else(|bad| &bad.filename, |run| &run.filename).clone());
-        let ended = self.file.take_if(|file| !name.as_ref().is_some_and(|name| Arc::ptr_eq(name, &file.name)));
-        let mut found = ended.map_or_else(Vec::new, |file| self.conclude(file));
-        let (Some(run), Some(name)) = (run, name) else { return found };
-        let file = self.file.get_or_insert_with(|| FileSoFar { name, sound_runs: 0, pairing: Pairing::default() });
-        let (severity, run_id, faults) = match run {
-            Ok(run) => {
-                file.sound_runs += 1;
-                file.pairing.add(&run);
-                ("warning", Some(run.id), warnings(&run, self.max_t_iter))
-            }
-            Err(rejection) => ("error", rejection.run_id, rejection.faults),
+    /// The findings of the next batch, after those of the file before it if that has ended. Last come the source's.
+    fn step(&mut self) -> Result<Option<Vec<Finding>>> {
+        let Some(batch) = self.next_batch()? else {
+            let mut found = self.end_file();
+            found.extend(self.end_source());
+            return Ok((!found.is_empty()).then_some(found));
         };
-        found.extend(faults.into_iter().map(|fault| Finding { severity, filename: file.name.clone(), run_id, fault }));
+        let is_new_file = self.file.as_ref().is_none_or(|file| !Arc::ptr_eq(&file.name, &batch.filename));
+        let mut found = if is_new_file { self.end_file() } else { Vec::new() };
+        self.tally(&batch);
+        found.extend(self.of_runs(batch));
+        Ok(Some(found))
+    }
+
+    /// Damage that ends a part is one more finding here.
+    fn next_batch(&mut self) -> Result<Option<Batch>> {
+        loop {
+            match self.batches.next(&|_| true) {
+                Ok(None) if self.batches.claim().is_some() => {}
+                Err(error) if !Fatal::caused(&error) => {
+                    let Some(Unfinished { filename, run_id }) = error.downcast_ref() else { return Err(error) };
+                    let mut batch = Batch::new(filename.clone(), *run_id, Fields::default());
+                    batch.add_runs(1);
+                    let causes: Vec<String> = error.chain().skip(1).map(ToString::to_string).collect();
+                    batch.reject(
+                        0,
+                        Fault::new(
+                            "damaged_file",
+                            format!("it cannot be read from this run on: {}", causes.join(": ")),
+                        ),
+                    );
+                    batch.take_out_rejected();
+                    return Ok(Some(batch));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn tally(&mut self, batch: &Batch) {
+        let only_bad = batch.rejections.first().map(|bad| bad.run_id.unwrap_or(self.selected.start));
+        let file = self.file.get_or_insert_with(|| FileSoFar {
+            name: batch.filename.clone(),
+            only_bad,
+            mispaired: Mispaired::default(),
+        });
+        for run in batch.runs() {
+            file.only_bad = None;
+            file.mispaired.add(run);
+            if let Some((codings, repetitions)) = &mut self.tallies {
+                codings.add(run);
+                self.expected.iter().for_each(|_| repetitions.add(run));
+            }
+        }
+    }
+
+    fn of_runs(&self, batch: Batch) -> Vec<Finding> {
+        let filename = batch.filename.clone();
+        let finding = |is_error, run_id, fault| Finding { is_error, filename: filename.clone(), run_id, fault };
+        let own =
+            batch.runs().flat_map(|run| warnings(run, self.max_t_iter).into_iter().map(move |fault| (run.id(), fault)));
+        let mut found: Vec<_> =
+            batch.notes.iter().cloned().chain(own).map(|(id, fault)| finding(false, Some(id), fault)).collect();
+        for bad in batch.rejections {
+            found.extend(bad.faults.into_iter().map(|fault| finding(true, bad.run_id, fault)));
+        }
+        found.retain(|finding| finding.run_id.is_none_or(|id| self.selected.contains(&id)));
+        found.sort_by_key(|finding| (finding.run_id, !finding.is_error));
         found
     }
 
-    fn conclude(&self, file: FileSoFar) -> Vec<Finding> {
-        let mispaired = file.pairing.verdict().map(|(run_id, fault)| (Some(run_id), fault));
-        let too_few = self.repetitions.filter(|&expected| file.sound_runs < expected).map(|expected| {
-            (
-                None,
-                Fault::new(
-                    "few_repetitions",
-                    format!("{} readable runs where {expected} are expected", file.sound_runs),
-                ),
-            )
-        });
-        let warning = |(run_id, fault)| Finding { severity: "warning", filename: file.name.clone(), run_id, fault };
-        mispaired.into_iter().chain(too_few).map(warning).collect()
+    fn end_file(&mut self) -> Vec<Finding> {
+        let Some(FileSoFar { name, only_bad, mispaired }) = self.file.take() else { return Vec::new() };
+        let none_sound =
+            only_bad.zip(self.expected).map(|(id, expected)| (name, id, too_few(0, expected, "this file")));
+        self.selected_among(mispaired.verdict().into_iter().chain(none_sound))
+    }
+
+    fn end_source(&mut self) -> Vec<Finding> {
+        let Some((codings, repetitions)) = self.tallies.take() else { return Vec::new() };
+        self.selected_among(repetitions.verdicts(self.expected.unwrap_or(0)).into_iter().chain(codings.verdict()))
+    }
+
+    /// The shard that holds a verdict's run reports it, so that all shards together report it once.
+    fn selected_among(&self, verdicts: impl Iterator<Item = Verdict>) -> Vec<Finding> {
+        let finding = |(filename, id, fault): Verdict| Finding {
+            is_error: false,
+            filename,
+            run_id: (fault.check != "few_repetitions").then_some(id),
+            fault,
+        };
+        verdicts.filter(|(_, id, _)| self.selected.contains(id)).map(finding).collect()
     }
 }

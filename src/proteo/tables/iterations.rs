@@ -1,115 +1,107 @@
-//! `iter_expand`: a row for each iteration.
+//! `iter_expand`: a row for each iteration. `sync_expand` and `async_expand` give one side of them.
 
 use anyhow::Result;
 
-use super::columns::Setting;
-use super::scan::{At, Column, Grain};
-use super::{columns, scan, script_layout};
-use crate::api::{Arguments, Cells, Function, Parameter, Type, Type::*, Value};
-use crate::proteo::model::{Field, Run};
+use super::column::Column;
+use super::common::Setting;
+use super::grain::Grain;
+use super::window::Window;
+use super::{common, options, script_layout, table};
+use crate::api::{Arguments, Cells, Function, Parameter, Repeats, Type, Value};
+use crate::proteo::model::Batch;
+
+const LAYOUT: Parameter = Parameter { name: "layout", ty: || Type::Text };
 
 pub const FUNCTION: Function = Function {
     name: "iter_expand",
     help: "A row for each iteration. The key is run_id, group_idx, iter_idx.",
     example: "FROM iter_expand('examples/sample')",
-    options: &[Parameter::IgnoreErrors, Parameter::Runs, Parameter::Shard, Parameter::Filename, Parameter::Layout],
-    headings: |arguments| scan::headings(layout(arguments)?, arguments),
-    bind: |files, arguments| scan::bind(files, arguments, Grain::Iteration, layout(arguments)?),
+    options: &[
+        Parameter::IGNORE_ERRORS,
+        Parameter::RUNS,
+        Parameter::SHARD,
+        Parameter::FILENAME,
+        LAYOUT,
+        options::REPAIR,
+        options::DIALECT,
+    ],
+    headings: |arguments| table::headings(layout(arguments)?, arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Iteration, layout(arguments)?),
+    fixed_shapes: &[None, Some((LAYOUT, "proteo"))],
+};
+
+pub const SYNC: Function = Function {
+    name: "sync_expand",
+    help: "The rows of iter_expand that ran outside a resize. The view sync_iterations reads it.",
+    example: "FROM sync_expand('examples/sample')",
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Side { is_async: false }, columns()),
+    fixed_shapes: &[None],
+};
+
+pub const ASYNC: Function = Function {
+    name: "async_expand",
+    help: "The rows of iter_expand that ran during a resize. The view async_iterations reads it.",
+    example: "FROM async_expand('examples/sample')",
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Side { is_async: true }, columns()),
+    fixed_shapes: &[None],
 };
 
 fn layout(arguments: &Arguments) -> Result<Vec<Column>> {
-    let is_proteo = arguments.choice(Parameter::Layout, &["default", "proteo"])? == "proteo";
+    let is_proteo = arguments.choice(LAYOUT, &["default", "proteo"])? == "proteo";
     Ok(if is_proteo { script_layout::columns() } else { columns() })
 }
 
 fn columns() -> Vec<Column> {
     let mut all = vec![
-        columns::run_id(),
-        columns::group_idx(),
-        iter_idx(),
-        columns::is_async(),
-        columns::is_dynamic(),
-        columns::np(),
-        columns::nc().in_flight(),
-        columns::n_parents(),
-        t_iter(),
-        t_stages(),
-        total_stages(),
-        granularity(),
+        common::run_id(),
+        common::group_idx(),
+        common::iter_idx(),
+        common::is_async(),
+        common::is_dynamic(),
+        common::np(),
+        common::nc_in_flight(),
+        common::n_parents(),
+        common::t_iter(),
+        common::t_stages(),
+        common::total_stages(),
+        common::granularity(),
     ];
-    all.extend(columns::data_sizes().map(Column::in_flight));
-    all.push(columns::factor_s());
-    all.extend(Setting::all().flat_map(|setting| [setting.own(), setting.next().in_flight()]));
-    all.extend(stage_lists());
-    all.push(columns::phase_idx());
+    all.extend(common::data_sizes_in_flight());
+    all.push(common::factor_s());
+    all.extend(Setting::all().flat_map(|setting| [setting.own(), setting.next_in_flight()]));
+    all.extend(common::stage_lists());
+    all.push(common::phase_idx());
     all
 }
 
-pub(super) const ITER_IDX: &str = "The iteration's position in its group, from 0";
-pub(super) const T_ITER: &str = "Measured seconds of the iteration";
+/// The rows of runs that are already in the database, as a list of structs.
+pub struct AsStructs(Vec<Column>);
 
-pub(super) fn iter_idx() -> Column {
-    Column::varying("iter_idx", Integer, ITER_IDX, &[], |at| {
-        Cells::Counting(at.segment.iterations.start + at.rows.start)
-    })
-}
-
-pub(super) fn t_iter() -> Column {
-    Column::varying("t_iter", Double, T_ITER, &[Field::TIter], |at| {
-        Cells::Doubles(at.run.t_iter.values[at.segment.t_iter_start..][at.rows.clone()].into())
-    })
-}
-
-pub(super) fn t_stages() -> Column {
-    Column::varying("t_stages", Double.list(), "Measured seconds of each stage", &[Field::TStages], |at| {
-        let width = at.segment.stages.len();
-        let values = &at.run.t_stages.values[at.segment.t_stages_start..][at.rows.start * width..at.rows.end * width];
-        Cells::DoubleLists { values, width }
-    })
-}
-
-pub(super) fn total_stages() -> Column {
-    Column::new("total_stages", Integer, "Stages in the iteration", &[], |at| at.segment.stages.len().into())
-}
-
-pub(super) fn granularity() -> Column {
-    let meaning = "Size of a unit of work; NULL if the stages of a phase differ in it";
-    Column::new("granularity", BigInt, meaning, &[Field::Granularity, Field::StageGranularity], |at| {
-        at.run.granularity_of(at.segment.stages.clone()).into()
-    })
-}
-
-pub(super) fn stage_lists() -> [Column; 3] {
-    fn of_phase<'a, T>(at: &At, per_stage: &'a [T]) -> &'a [T] {
-        &per_stage[at.segment.stages.clone()]
+impl AsStructs {
+    pub fn new() -> Self {
+        AsStructs(columns())
     }
-    [
-        Column::new("stage_types", Integer.list(), "Code of each stage's kind of work", &[Field::StageTypes], |at| {
-            Value::list(of_phase(at, &at.run.stage_types).iter().copied())
-        }),
-        Column::new("stage_times", Double.list(), "Configured seconds of each stage", &[Field::StageTimes], |at| {
-            of_phase(at, &at.run.stage_times).into()
-        }),
-        Column::new("stage_bytes", BigInt.list(), "Payload of each stage", &[Field::StageBytes], |at| {
-            Value::list(of_phase(at, &at.run.stage_bytes).iter().copied())
-        }),
-    ]
-}
 
-/// The type of what `as_structs` gives.
-pub fn struct_list() -> Type {
-    Struct(columns().into_iter().map(|column| (column.heading.name, column.heading.ty)).collect()).list()
-}
-
-/// One run's rows as a list of structs, for runs that are already in the database.
-pub fn as_structs(run: &Run) -> Value<'static> {
-    let columns = columns();
-    let mut rows = Vec::new();
-    for segment in &run.segments() {
-        let at = At { run, segment, rows: 0..segment.iterations.len() };
-        let cells: Vec<Cells> = columns.iter().map(|column| (column.fill)(&at)).collect();
-        let row = |row| Value::tuple(cells.iter().map(|cells| cells.get(row).into_owned()));
-        rows.extend(at.rows.clone().map(row));
+    pub fn ty(&self) -> Type {
+        Type::Struct(self.0.iter().map(|column| (column.heading.name.clone(), column.heading.ty.clone())).collect())
+            .list()
     }
-    Value::List(rows)
+
+    pub fn rows(&self, batch: &Batch) -> Value<'static> {
+        let (mut pieces, mut repeats) = (Vec::new(), Repeats::default());
+        Grain::Iteration.pieces(batch, 0..batch.count(), &mut pieces);
+        pieces.iter().for_each(|piece| repeats.push(Grain::Iteration.rows(piece)));
+        let window = Window { batch, pieces: &pieces, given: 0, repeats: &repeats };
+        let cells: Vec<Cells> = self.0.iter().map(|column| column.cells(window)).collect();
+        let row = |row| {
+            Value::tuple(
+                cells.iter().zip(&self.0).map(|(cells, column)| cells.get(row, &column.heading.ty).into_owned()),
+            )
+        };
+        Value::list((0..repeats.rows()).map(row))
+    }
 }

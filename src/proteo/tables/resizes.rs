@@ -1,88 +1,120 @@
 //! `resize_expand`: a row for each resize.
 
-use super::columns::{DIST, METHODS, Setting};
-use super::scan::{Column, Grain};
-use super::{columns, scan};
-use crate::api::{Function, Type::*, Value};
-use crate::proteo::model::{Field, Resize, Run};
+use std::cmp::Ordering;
+
+use super::column::Column;
+use super::common::{DIST, METHODS, Setting};
+use super::grain::Grain;
+use super::window::At;
+use super::{common, options, table};
+use crate::api::{Function, Type::*};
+use crate::proteo::model::{Field, Resize};
 
 pub const FUNCTION: Function = Function {
     name: "resize_expand",
     help: "A row for each resize. The key is run_id, resize_idx; resize r replaces group r with group r + 1.",
     example: "FROM resize_expand('examples/sample')",
-    options: scan::OPTIONS,
-    headings: |arguments| scan::headings(columns(), arguments),
-    bind: |files, arguments| scan::bind(files, arguments, Grain::Resize, columns()),
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Resize, columns()),
+    fixed_shapes: &[None],
 };
 
-fn columns() -> Vec<Column> {
-    let (variant, duration) = (Resize::VARIANT_FIELDS, Resize::DURATION_FIELDS);
+fn columns() -> table::Columns {
+    let duration = Resize::DURATION_FIELDS;
     let mut all = vec![
-        columns::run_id(),
-        Column::new("resize_idx", Integer, "The resize's position in its run, and the group that it ends", &[], |at| {
-            at.group().into()
-        }),
-        columns::workload(),
-        columns::np(),
-        columns::nc(),
-        Column::new("direction", Text, "expand, shrink or same", &[], |at| at.resize().direction().into()),
-        Column::new("variant", Text, "Methods, strategies, adr_pct and placement as one label", variant, |at| {
-            at.resize().variant().into()
-        }),
+        common::run_id(),
+        common::group_idx()
+            .renamed("resize_idx")
+            .meaning("The resize's position in its run, and the group that it ends"),
+        common::workload(),
+        common::np(),
+        common::nc(),
+        direction(),
+        variant(),
     ];
     all.extend(METHODS.map(Setting::of_resize));
+    all.extend([DIST.own(), DIST.next(), adr_pct()]);
+    all.extend(common::data_sizes());
+    all.extend([common::n_async(), common::async_time()]);
+    all.extend([Field::TSpawn, Field::TSpawnReal, Field::TUs, Field::TSr, Field::TAr, Field::TRms].map(timer));
     all.extend([
-        DIST.own(),
-        DIST.next(),
-        Column::new(
-            "adr_pct",
-            Double,
-            "ADR as a percentage of SDR + ADR, to one decimal",
-            &[Field::Sdr, Field::Adr],
-            |at| at.resize().adr_pct().into(),
-        ),
-    ]);
-    all.extend(columns::data_sizes());
-    all.extend([
-        columns::n_async(),
-        columns::async_time(),
-        timer(Field::TSpawn, "Seconds to create processes", |run| &run.t_spawn),
-        timer(Field::TSpawnReal, "The second spawn timer of older versions", |run| &run.t_spawn_real),
-        timer(Field::TUs, "Seconds in the application's own redistribution", |run| &run.t_us),
-        timer(Field::TSr, "Seconds of synchronous redistribution", |run| &run.t_sr),
-        timer(Field::TAr, "Seconds of background redistribution", |run| &run.t_ar),
-        timer(Field::TRms, "Seconds with the resource manager", |run| &run.t_rms),
-        Column::new("t_redistribution", Double, "t_sr + t_ar", duration, |at| {
-            Value::figure(at.resize().t_redistribution())
+        Column::real("t_redistribution", "t_sr + t_ar", duration, |at| at.resize().t_redistribution()),
+        t_malleability(),
+        Column::flag("t_malleability_is_measured", "t_malleability was measured, not summed", duration, |at| {
+            at.resize().is_measured()
         }),
-        Column::new(
-            "t_malleability",
-            Double,
-            "Seconds of the whole resize: measured, or else t_malleability_sum",
-            duration,
-            |at| Value::figure(at.resize().t_malleability()),
-        ),
-        Column::new("t_malleability_is_measured", Boolean, "t_malleability was measured, not summed", duration, |at| {
-            at.resize().is_measured().into()
-        }),
-        Column::new("t_malleability_sum", Double, "t_spawn + t_sr + t_ar", duration, |at| {
-            Value::figure(at.resize().t_sum())
-        }),
-        columns::of_run(Field::TTotal),
-        Column::new(
+        Column::real("t_malleability_sum", "t_spawn + t_sr + t_ar", duration, |at| at.resize().t_sum()),
+        common::of_run(Field::TTotal),
+        of_variant(
             "blocking_spawn_strategy",
-            Text,
-            "spawn_strategy without its thread; NULL if the coding is unknown",
-            variant,
-            |at| at.resize().blocking_spawn_strategy().into(),
+            "ran_spawn_strategy without its thread; NULL if the coding is unknown",
+            |resize| resize.variant().blocking_spawn_strategy(),
         ),
-        columns::of_run(Field::Dialect),
+        common::of_run(Field::Dialect),
     ]);
-    all
+    let mut last = common::identity();
+    last.extend([
+        of_variant("requested_variant", "The label of the codes as they are written", |resize| {
+            Some(resize.requested_variant().to_string())
+        }),
+        Column::whole("ran_spawn_method", Integer, "The spawn method that Proteo used", Resize::VARIANT_FIELDS, |at| {
+            at.resize().variant().spawn_method
+        }),
+        of_variant("ran_spawn_strategy", "The spawn strategy that Proteo used", |resize| {
+            Some(resize.variant().spawn_strategy)
+        }),
+        of_variant("ran_redistribution_strategy", "The redistribution strategy that Proteo used", |resize| {
+            Some(resize.variant().redistribution_strategy)
+        }),
+    ]);
+    table::Columns { first: all, last }
 }
 
-fn timer(field: Field, meaning: &'static str, get: fn(&Run) -> &Option<Vec<f64>>) -> Column {
-    Column::new(&field.name().to_lowercase(), Double, meaning, &[field], move |at| {
-        Value::figure(at.resize().timer(get(at.run)))
+fn of_variant(name: &str, meaning: &'static str, text: fn(Resize) -> Option<String>) -> Column {
+    Column::label(
+        name,
+        meaning,
+        Resize::VARIANT_FIELDS,
+        |at, key| at.resize().variant_key(key),
+        move |at| text(at.resize()),
+    )
+}
+
+pub(super) fn variant() -> Column {
+    of_variant("variant", "Methods, strategies, adr_pct and placement as one label, of what Proteo ran", |resize| {
+        Some(resize.variant().to_string())
     })
+}
+
+pub(super) fn direction() -> Column {
+    let text = |at: At| match at.resize().size() {
+        Ordering::Greater => "expand".to_owned(),
+        Ordering::Less => "shrink".into(),
+        Ordering::Equal => "same".into(),
+    };
+    Column::label("direction", "expand, shrink or same", &[], |at, key| key.push(at.resize().size() as i64), text)
+}
+
+pub(super) fn adr_pct() -> Column {
+    Column::real("adr_pct", "ADR as a percentage of SDR + ADR, to one decimal", &[Field::Sdr, Field::Adr], |at| {
+        at.resize().adr_pct()
+    })
+}
+
+pub(super) fn t_malleability() -> Column {
+    let meaning = "Seconds of the whole resize: measured, or else t_malleability_sum";
+    Column::real("t_malleability", meaning, Resize::DURATION_FIELDS, |at| at.resize().t_malleability())
+}
+
+pub(super) fn timer(field: Field) -> Column {
+    let meaning = match field {
+        Field::TSpawn => "Seconds to create processes",
+        Field::TSpawnReal => "The second spawn timer of older versions",
+        Field::TUs => "Seconds in the application's own redistribution",
+        Field::TSr => "Seconds of synchronous redistribution",
+        Field::TAr => "Seconds of background redistribution",
+        _ => "Seconds with the resource manager",
+    };
+    Column::real(&field.name().to_lowercase(), meaning, &[field], move |at| at.resize().timer(field))
 }

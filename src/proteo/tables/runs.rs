@@ -1,7 +1,8 @@
 //! `read_runs`: a row for each run, in the form that users store.
 
-use super::scan::{Column, Grain};
-use super::{columns, scan};
+use super::column::Column;
+use super::grain::Grain;
+use super::{common, options, table};
 use crate::api::Function;
 use crate::proteo::model::{FORMAT_VERSION, Field};
 
@@ -9,15 +10,20 @@ pub const FUNCTION: Function = Function {
     name: "read_runs",
     help: "A row for each run: Proteo's nested columns, then the source's own. COPY it to store any source as Parquet.",
     example: "FROM read_runs('examples/sample')",
-    options: scan::OPTIONS,
-    headings: |arguments| scan::headings(columns(), arguments),
-    bind: |files, arguments| scan::bind(files, arguments, Grain::Run, columns()),
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Run, columns()),
+    fixed_shapes: &[None],
 };
 
-fn columns() -> Vec<Column> {
+fn columns() -> table::Columns {
     let column = |&field: &Field| match field {
-        Field::FormatVersion => Column::new(field.name(), field.ty(), field.meaning(), &[], |_| FORMAT_VERSION.into()),
-        _ => columns::of_run(field).renamed(field.name()),
+        Field::FormatVersion => Column::whole(field.name(), field.ty(), field.meaning(), &[], |_| FORMAT_VERSION),
+        _ => Column::field(field.name(), field),
     };
-    [columns::run_id()].into_iter().chain(Field::ALL.iter().map(column)).collect()
+    let proteos = Field::ALL.iter().filter(|field| !Field::IDENTITY.contains(field));
+    table::Columns {
+        first: [common::run_id()].into_iter().chain(proteos.map(column)).collect(),
+        last: Field::IDENTITY.iter().map(column).collect(),
+    }
 }

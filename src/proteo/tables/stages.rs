@@ -1,66 +1,76 @@
 //! `stage_expand`: a row for each stage of each iteration.
 
-use super::iterations::{ITER_IDX, T_ITER};
-use super::scan::{At, Column, Grain};
-use super::{columns, scan};
+use super::column::Column;
+use super::column::picked;
+use super::common::{ITER_IDX, T_ITER};
+use super::grain::Grain;
+use super::window::Window;
+use super::{common, options, table};
 use crate::api::{Cells, Function, Type::*};
-use crate::proteo::model::Field;
+use crate::proteo::model::{Field, Segment};
 
 pub const FUNCTION: Function = Function {
     name: "stage_expand",
     help: "A row for each stage of each iteration. The key is run_id, group_idx, iter_idx, stage_idx.",
     example: "FROM stage_expand('examples/sample')",
-    options: scan::OPTIONS,
-    headings: |arguments| scan::headings(columns(), arguments),
-    bind: |files, arguments| scan::bind(files, arguments, Grain::Stage, columns()),
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Stage, columns()),
+    fixed_shapes: &[None],
 };
 
 fn columns() -> Vec<Column> {
     vec![
-        columns::run_id(),
-        columns::group_idx(),
-        Column::varying("iter_idx", Integer, ITER_IDX, &[], |at| {
-            Cells::Integers(each(at, |iteration, _| (at.segment.iterations.start + iteration) as i32))
+        common::run_id(),
+        common::group_idx(),
+        Column::rowwise("iter_idx", Integer, ITER_IDX, &[], |window| {
+            Cells::Integers(each(window, |piece, iteration, _| (piece.iter_idx + iteration) as i32))
         }),
-        Column::varying("stage_idx", Integer, "The stage's position in its iteration, from 0", &[], |at| {
-            Cells::Integers(each(at, |_, stage| stage as i32))
+        Column::rowwise("stage_idx", Integer, "The stage's position in its iteration, from 0", &[], |window| {
+            Cells::Integers(each(window, |_, _, stage| stage as i32))
         }),
-        columns::is_async(),
-        columns::is_dynamic(),
-        columns::np(),
-        columns::nc().in_flight(),
-        columns::n_parents(),
-        Column::varying("stage_type", Integer, "Code of the stage's kind of work", &[Field::StageTypes], |at| {
-            Cells::Integers(configured(at, &at.run.stage_types))
+        common::is_async(),
+        common::is_dynamic(),
+        common::np(),
+        common::nc_in_flight(),
+        common::n_parents(),
+        configured("stage_type", "Code of the stage's kind of work", Field::StageTypes),
+        Column::rowwise("t_stage", Double, "Measured seconds of the stage", &[Field::TStages], |window| {
+            let store = &window.batch[Field::TStages];
+            Cells::Doubles(window.gather(&store.reals, |piece, rows| {
+                let first = store.offsets[2][piece.first_iteration as usize] as usize;
+                first + rows.start..first + rows.end
+            }))
         }),
-        Column::varying("t_stage", Double, "Measured seconds of the stage", &[Field::TStages], |at| {
-            Cells::Doubles(at.run.t_stages.values[at.segment.t_stages_start..][at.rows.clone()].into())
+        Column::rowwise("t_iter", Double, T_ITER, &[Field::TIter], |window| {
+            let times = &window.batch[Field::TIter].reals;
+            Cells::Doubles(
+                each(window, |piece, iteration, _| times[(piece.first_iteration + iteration) as usize]).into(),
+            )
         }),
-        Column::varying("t_iter", Double, T_ITER, &[Field::TIter], |at| {
-            Cells::Doubles(each(at, |iteration, _| at.run.t_iter.values[at.segment.t_iter_start + iteration]).into())
-        }),
-        Column::varying("stage_time", Double, "Configured seconds of the stage", &[Field::StageTimes], |at| {
-            Cells::Doubles(configured(at, &at.run.stage_times).into())
-        }),
-        Column::varying("stage_bytes", BigInt, "Payload of the stage", &[Field::StageBytes], |at| {
-            Cells::Wholes(configured(at, &at.run.stage_bytes).into_iter().map(Some).collect())
-        }),
-        columns::phase_idx(),
+        configured("stage_time", "Configured seconds of the stage", Field::StageTimes),
+        configured("stage_bytes", "Payload of the stage", Field::StageBytes),
+        common::phase_idx(),
     ]
 }
 
-/// A value for each row, from its iteration and stage within the segment.
-fn each<T>(at: &At, value: impl Fn(usize, usize) -> T) -> Vec<T> {
-    let width = at.segment.stages.len();
-    let (mut iteration, mut stage) = (at.rows.start / width, at.rows.start % width);
-    let next = |_| {
-        let cell = value(iteration, stage);
-        (iteration, stage) = if stage + 1 == width { (iteration + 1, 0) } else { (iteration, stage + 1) };
-        cell
-    };
-    at.rows.clone().map(next).collect()
+/// A value for each row, from its piece and its iteration and stage within that.
+fn each<T>(window: Window, value: impl Fn(&Segment, u32, u32) -> T) -> Vec<T> {
+    let mut cells = Vec::with_capacity(window.repeats.rows());
+    for (piece, rows) in window.spans() {
+        let (mut iteration, mut stage) = (rows.start as u32 / piece.stages, rows.start as u32 % piece.stages);
+        cells.extend(rows.map(|_| {
+            let cell = value(piece, iteration, stage);
+            (iteration, stage) = if stage + 1 == piece.stages { (iteration + 1, 0) } else { (iteration, stage + 1) };
+            cell
+        }));
+    }
+    cells
 }
 
-fn configured<T: Copy>(at: &At, per_stage: &[T]) -> Vec<T> {
-    each(at, |_, stage| per_stage[at.segment.stages.start + stage])
+fn configured(name: &str, meaning: &'static str, field: Field) -> Column {
+    Column::rowwise(name, field.item().ty(), meaning, &[field], move |window| {
+        let positions = each(window, |piece, _, stage| piece.first_stage + stage);
+        picked(&window.batch[field], field, positions.into_iter().map(|position| Some(position as usize)))
+    })
 }

@@ -1,41 +1,55 @@
 //! `timing_expand`: the measured times as a few long lists, so that an analysis joins and groups those, not each time.
 
-use super::scan::{At, Column, Grain};
-use super::{columns, scan};
-use crate::api::{Cells, Function, Type::*, Value};
+use super::column::Column;
+use super::grain::Grain;
+use super::window::Window;
+use super::{common, options, table};
+use crate::api::{Cells, Function, Type::*};
 use crate::proteo::model::Field;
 
 pub const FUNCTION: Function = Function {
     name: "timing_expand",
     help: "For each group, phase, and sync or async: a row with its iteration times, and one with each stage's.",
     example: "FROM timing_expand('examples/sample')",
-    options: scan::OPTIONS,
-    headings: |arguments| scan::headings(columns(), arguments),
-    bind: |files, arguments| scan::bind(files, arguments, Grain::Series, columns()),
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Series, columns()),
+    fixed_shapes: &[None],
 };
 
 fn columns() -> Vec<Column> {
     vec![
-        columns::run_id(),
-        columns::group_idx(),
-        columns::phase_idx(),
-        columns::is_async(),
-        Column::varying("stage_idx", Integer, "The stage; NULL for whole iterations", &[], |at| {
-            Cells::Each(stages(at).map(Value::from).collect())
+        common::run_id(),
+        common::group_idx(),
+        common::phase_idx(),
+        common::is_async(),
+        Column::rowwise("stage_idx", Integer, "The stage; NULL for whole iterations", &[], |window| {
+            Cells::Wholes(
+                window
+                    .spans()
+                    .flat_map(|(_, rows)| rows)
+                    .map(|row| row.checked_sub(1).map(|stage| stage as i64))
+                    .collect(),
+            )
         }),
-        Column::varying("times", Double.list(), "Measured seconds, in order", &[Field::TIter, Field::TStages], |at| {
-            Cells::Each(stages(at).map(|stage| times(at, stage)).collect())
-        }),
+        Column::rowwise("times", Double.list(), "Measured seconds, in order", &Field::TIMES, times),
     ]
 }
 
-fn stages(at: &At) -> impl Iterator<Item = Option<usize>> {
-    at.rows.clone().map(|row| row.checked_sub(1))
-}
-
-fn times<'a>(at: &At<'a>, stage: Option<usize>) -> Value<'a> {
-    let (count, width) = (at.segment.iterations.len(), at.segment.stages.len());
-    let Some(stage) = stage else { return at.run.t_iter.values[at.segment.t_iter_start..][..count].into() };
-    let iterations = at.run.t_stages.values[at.segment.t_stages_start..][..count * width].chunks_exact(width);
-    Value::Doubles(iterations.map(|stages| stages[stage]).collect())
+fn times(window: Window) -> Cells {
+    let (t_iter, t_stages) = (&window.batch[Field::TIter], &window.batch[Field::TStages]);
+    let (mut times, mut ranges) = (Vec::new(), Vec::new());
+    for (piece, rows) in window.spans() {
+        let iterations = piece.iteration_range(0..piece.iterations as usize);
+        let staged = &t_stages.reals[t_stages.items(2, iterations.clone())];
+        for row in rows {
+            let start = times.len() as u32;
+            match row.checked_sub(1) {
+                Some(stage) => times.extend(staged[stage..].iter().step_by(piece.stages as usize)),
+                None => times.extend_from_slice(&t_iter.reals[iterations.clone()]),
+            }
+            ranges.push(Some(start..times.len() as u32));
+        }
+    }
+    Cells::Lists { items: Box::new(Cells::Doubles(times.into())), ranges }
 }

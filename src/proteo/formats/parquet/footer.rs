@@ -1,70 +1,187 @@
-//! An open Parquet file: its bytes, and a footer that has been checked against the limits.
+//! An open Parquet file. Of its footer only the schema and a few numbers for each row group stay in memory.
 
 use std::hash::BuildHasher;
+use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use bytes::Bytes;
+use anyhow::{Context, Result, ensure};
 use parquet::basic::{ConvertedType, Repetition};
-use parquet::file::FOOTER_SIZE;
-use parquet::file::metadata::{
-    FooterTail, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
-};
-use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 
-use super::chunks::Chunks;
-use crate::api::{Files, limits};
+use super::thrift::Thrift;
+use crate::api::{File, limits};
+use crate::files::{Storage, Stream};
 use crate::proteo::model::Field;
 
+const DAMAGED: &str = "the Parquet footer is damaged";
+const ENCRYPTED: &str = "the Parquet file is encrypted; write a plain copy with a tool that has its keys";
+
 pub struct Footer {
-    pub chunks: Chunks,
-    pub metadata: ParquetMetaData,
-    /// The file's schema, with its lists in the standard form.
-    pub schema: SchemaDescriptor,
+    pub file: Arc<dyn File>,
+    /// With its lists in the standard form.
+    pub schema: Arc<SchemaDescriptor>,
+    pub groups: Vec<RowGroup>,
     /// A hash of the footer, which holds every size and offset.
     pub stamp: u64,
 }
 
+pub struct RowGroup {
+    pub runs: Range<usize>,
+    /// How many values it declares for `T_iter` and `T_stages`.
+    pub times: [usize; 2],
+    /// Where its part of the footer lies in the file.
+    place: Range<u64>,
+}
+
+/// One leaf column of one row group.
+#[derive(Clone, Copy, Default)]
+pub struct Chunk {
+    pub codec: i64,
+    pub values: usize,
+    pub unpacked_bytes: usize,
+    pub start: u64,
+    pub bytes: u64,
+}
+
 impl Footer {
-    pub fn open(files: &Files, path: &str) -> Result<Self> {
-        let chunks = Chunks::new(files.open(path)?);
-        let footer = read_footer(&chunks).context("not a Parquet file, or a truncated one")?;
-        let metadata = decode(&footer).context("the Parquet footer is damaged")?;
-        let mut runs = 0_i64;
-        for group in metadata.row_groups() {
-            let rows = group.num_rows();
-            let is_backed = group.columns().iter().all(|column| column.num_values() >= rows);
-            ensure!(rows >= 0 && is_backed, "the Parquet footer is damaged: a row group declares {rows} rows");
-            runs = runs.saturating_add(rows);
-        }
+    pub fn open(storage: &Storage, path: &str) -> Result<Self> {
+        let file = storage.open(path, "Parquet")?;
+        let place = locate(&file)?;
+        let footer = read(&file, place.clone())?;
+        let outline = outline(&footer).context(DAMAGED)?;
+        ensure!(!outline.is_encrypted, ENCRYPTED);
+        // The library builds and drops a schema by recursion.
+        ensure!(outline.depth <= limits::NESTING, "columns are nested past the limit of {} levels", limits::NESTING);
+        let stored = ParquetMetaDataReader::decode_schema(&footer).context(DAMAGED)?;
+        let schema = Arc::new(SchemaDescriptor::new(standard_lists(&stored.root_schema_ptr())?));
+        let leaf = |field: Field| {
+            schema.columns().iter().position(|leaf| leaf.path().parts()[0].eq_ignore_ascii_case(field.name()))
+        };
+        let (leaves, mut groups, mut end) = (Field::TIMES.map(leaf), Vec::new(), 0_usize);
+        let mut thrift = Thrift { rest: outline.groups };
+        let position = |rest: &[u8]| place.end - rest.len() as u64;
+        let listed = thrift.list(|thrift, _| {
+            let (start, (runs, chunks)) = (position(thrift.rest), row_group(thrift)?);
+            (chunks.len() == schema.num_columns() && chunks.iter().all(|chunk| chunk.values >= runs)).then_some(())?;
+            let (runs, times) =
+                (end..end.checked_add(runs)?, leaves.map(|leaf| leaf.map_or(0, |leaf| chunks[leaf].values)));
+            end = runs.end;
+            groups.push(RowGroup { runs, times, place: start..position(thrift.rest) });
+            Some(())
+        });
+        listed.context(DAMAGED)?;
         ensure!(
-            runs as usize <= limits::RUNS_PER_FILE,
-            "the file declares {runs} runs, past the limit of {}",
+            end <= limits::RUNS_PER_FILE,
+            "the file declares {end} runs, past the limit of {}",
             limits::RUNS_PER_FILE
         );
-        let schema = SchemaDescriptor::new(standard_lists(&metadata.file_metadata().schema_descr().root_schema_ptr())?);
-        Ok(Footer { chunks, metadata, schema, stamp: foldhash::fast::FixedState::default().hash_one(&footer[..]) })
+        ensure!(
+            end == outline.runs || outline.runs == 0,
+            "{DAMAGED}: it declares {} rows, and its row groups {end}",
+            outline.runs
+        );
+        Ok(Footer { file, schema, groups, stamp: foldhash::fast::FixedState::default().hash_one(&footer) })
     }
 
-    /// The rows of each row group.
-    pub fn row_groups(&self) -> Vec<Range<usize>> {
-        let mut end = 0;
-        let rows = self.metadata.row_groups().iter().map(|group| group.num_rows() as usize);
-        rows.map(|count| {
-            end += count;
-            end - count..end
-        })
-        .collect()
+    pub fn chunks(&self, group: &RowGroup) -> Result<Vec<Chunk>> {
+        let found = row_group(&mut Thrift { rest: &read(&self.file, group.place.clone())? });
+        found.map(|(_, chunks)| chunks).filter(|chunks| chunks.len() == self.schema.num_columns()).context(DAMAGED)
     }
+}
 
-    /// How many values a row group declares for a field.
-    pub fn values(&self, group: usize, field: Field) -> u64 {
-        let columns = self.metadata.row_group(group).columns();
-        let column = columns.iter().find(|column| column.column_path().parts()[0].eq_ignore_ascii_case(field.name()));
-        column.map_or(0, |column| column.num_values() as u64)
-    }
+fn read(file: &Arc<dyn File>, place: Range<u64>) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; (place.end - place.start) as usize];
+    Stream::new(file.clone(), place.start).read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A file ends in its footer, the footer's length, and `PAR1`.
+fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
+    const NOT_PARQUET: &str = "not a Parquet file, or a truncated one";
+    let end = file.size().checked_sub(8).context("it is too short").context(NOT_PARQUET)?;
+    let tail = read(file, end..file.size())?;
+    ensure!(!tail.ends_with(b"PARE"), ENCRYPTED);
+    ensure!(tail.ends_with(b"PAR1"), "{NOT_PARQUET}: it does not end in PAR1");
+    let length = u32::from_le_bytes(tail[..4].try_into()?);
+    Ok(end.checked_sub(length.into()).context("it is shorter than its footer").context(NOT_PARQUET)?..end)
+}
+
+#[derive(Default)]
+struct Outline<'a> {
+    depth: usize,
+    runs: usize,
+    /// The footer from its list of row groups on.
+    groups: &'a [u8],
+    is_encrypted: bool,
+}
+
+/// The field ids here and below are those of `parquet.thrift`.
+fn outline(footer: &[u8]) -> Option<Outline<'_>> {
+    let mut outline = Outline::default();
+    Thrift { rest: footer }.fields(|thrift, id, kind| {
+        match id {
+            2 => return schema_depth(thrift).map(|depth| outline.depth = outline.depth.max(depth)),
+            3 => return thrift.count().map(|runs| outline.runs = runs),
+            4 => outline.groups = thrift.rest,
+            8 => outline.is_encrypted = true,
+            _ => {}
+        }
+        thrift.skip(kind)
+    })?;
+    Some(outline)
+}
+
+/// The nodes of a schema are listed depth first, each with its number of children.
+fn schema_depth(thrift: &mut Thrift) -> Option<usize> {
+    let (mut children_left, mut depth) = (Vec::<usize>::new(), 0);
+    thrift.list(|node, _| {
+        while children_left.pop_if(|left| *left == 0).is_some() {}
+        children_left.last_mut().into_iter().for_each(|left| *left -= 1);
+        depth = depth.max(children_left.len());
+        let mut children = 0;
+        node.fields(
+            |node, id, kind| if id == 5 { node.count().map(|count| children = count) } else { node.skip(kind) },
+        )?;
+        children_left.push(children);
+        (children <= node.rest.len()).then_some(())
+    })?;
+    Some(depth)
+}
+
+fn row_group(thrift: &mut Thrift) -> Option<(usize, Vec<Chunk>)> {
+    let (mut runs, mut chunks) = (None, Vec::new());
+    thrift.fields(|group, id, kind| match id {
+        1 => group.list(|column, _| {
+            column.fields(
+                |column, id, kind| {
+                    if id == 3 { chunk(column).map(|chunk| chunks.push(chunk)) } else { column.skip(kind) }
+                },
+            )
+        }),
+        3 => group.count().map(|count| runs = Some(count)),
+        _ => group.skip(kind),
+    })?;
+    Some((runs?, chunks))
+}
+
+fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
+    let (mut chunk, mut dictionary) = (Chunk::default(), 0);
+    thrift.fields(|thrift, id, kind| {
+        match id {
+            4 => chunk.codec = thrift.int()?,
+            5 => chunk.values = thrift.count()?,
+            6 => chunk.unpacked_bytes = thrift.count()?,
+            7 => chunk.bytes = thrift.count()? as u64,
+            9 => chunk.start = thrift.count()? as u64,
+            11 => dictionary = thrift.count()? as u64,
+            _ => thrift.skip(kind)?,
+        }
+        Some(())
+    })?;
+    // Some writers say 0 where there is no dictionary.
+    Some(Chunk { start: if dictionary > 0 { dictionary } else { chunk.start }, ..chunk })
 }
 
 /// Old writers nest lists in two levels, the repeated node being the inner list itself. The library takes that only
@@ -85,36 +202,4 @@ fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
         group = Node::group_type_builder("list").with_fields(vec![list]);
     }
     Ok(Arc::new(if info.has_repetition() { group.with_repetition(info.repetition()) } else { group }.build()?))
-}
-
-/// The library builds and drops a schema by recursion, so it gets a stack on which any footer of this size is safe.
-fn decode(footer: &[u8]) -> Result<ParquetMetaData> {
-    let decode = || {
-        let options = ParquetMetaDataOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
-        let metadata = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options))?;
-        let mut level = vec![metadata.file_metadata().schema()];
-        for _ in 0..=limits::NESTING {
-            level = level
-                .iter()
-                .filter(|node| node.is_group())
-                .flat_map(|node| node.get_fields())
-                .map(AsRef::as_ref)
-                .collect();
-        }
-        ensure!(level.is_empty(), "columns are nested past the limit of {} levels", limits::NESTING);
-        Ok(metadata)
-    };
-    let stack = footer.len().saturating_mul(256).clamp(1 << 20, 1 << 30);
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, decode)?;
-        thread.join().unwrap_or_else(|_| Err(anyhow!("it cannot be decoded")))
-    })
-}
-
-fn read_footer(chunks: &Chunks) -> Result<Bytes> {
-    let tail_start = chunks.len().checked_sub(FOOTER_SIZE as u64).context("it is too short")?;
-    let tail = FooterTail::try_from(&chunks.get_bytes(tail_start, FOOTER_SIZE)?[..])
-        .map_err(|_| anyhow!("it does not end in PAR1"))?;
-    let start = tail_start.checked_sub(tail.metadata_length() as u64).context("it is shorter than its footer")?;
-    Ok(chunks.get_bytes(start, tail.metadata_length())?)
 }

@@ -1,151 +1,245 @@
-//! The fast path: `T_iter` and `T_stages` straight from Parquet's column readers, a run at a time.
+//! One leaf column of one row group, read a stretch of runs at a time. What lies between two stretches is not decoded.
+
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use parquet::column::reader::ColumnReaderImpl;
-use parquet::data_type::DoubleType;
+use bytes::Bytes;
+use parquet::basic::{ConvertedType, Encoding, Type as Physical};
+use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
+use parquet::encodings::decoding::{Decoder, get_decoder};
+use parquet::encodings::rle::RleDecoder;
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use super::footer::Footer;
-use super::levels::LevelReader;
-use super::nesting::{Levels, Nesting};
-use super::pages::RowGroup;
+use super::levels;
+use super::nesting::{Growing, Nesting};
+use super::pages::{PageHeader, PageKind, Pages};
 use crate::api::limits;
-use crate::proteo::formats::row::Layout;
-use crate::proteo::model::{Fault, Field, Fields, IterTimes, Record, StageTimes};
+use crate::proteo::formats::columnar::{Columnar, Items};
 
-/// The two timing columns, where both are nested lists of doubles.
-pub struct Leaves {
-    t_iter: Leaf,
-    t_stages: Leaf,
+pub trait LeafReader: Send {
+    /// `runs` count from the start of the row group, and lie after those read so far.
+    fn read(&mut self, runs: Range<usize>, needs_values: bool) -> Result<Columnar>;
 }
 
-#[derive(Clone)]
-struct Leaf {
-    field: Field,
-    index: usize,
+/// A column that is plain numbers or texts within the right number of lists.
+pub struct Leaf {
+    pub index: usize,
+    descriptor: ColumnDescPtr,
     nesting: Nesting,
+    open: fn(&Leaf, Pages) -> Box<dyn LeafReader>,
 }
 
-impl Leaves {
-    pub fn find(table: &Footer, layout: &Layout) -> Option<Self> {
-        let schema = &table.schema;
-        let leaf = |field: Field, depth| {
-            let root = layout.position(field)?;
-            let index = (0..schema.num_columns()).find(|&index| schema.get_column_root_idx(index) == root)?;
-            Some(Leaf { field, index, nesting: Nesting::of(schema.get_column_root(index), depth)? })
-        };
-        Some(Leaves { t_iter: leaf(Field::TIter, 2)?, t_stages: leaf(Field::TStages, 3)? })
-    }
-}
-
-/// The timing columns of one row group, as far as a query needs them.
-pub struct Timings {
-    t_iter: Option<LeafReader>,
-    t_stages: Option<LeafReader>,
-    /// The next run, within the row group.
-    row: usize,
-}
-
-impl Timings {
-    pub fn open(group: &RowGroup, leaves: &Leaves, fields: Fields) -> Result<Self> {
-        let open = |is_wanted: bool, leaf: &Leaf| {
-            is_wanted
-                .then(|| LeafReader::open(group, leaf, fields.has(leaf.field)).context(leaf.field.name()))
-                .transpose()
-        };
-        Ok(Timings {
-            t_iter: open(fields.has(Field::TIter) || !fields.has(Field::TStages), &leaves.t_iter)?,
-            t_stages: open(fields.has(Field::TStages), &leaves.t_stages)?,
-            row: 0,
-        })
-    }
-
-    pub fn skip_to(&mut self, row: usize) -> Result<()> {
-        for column in self.t_iter.iter_mut().chain(&mut self.t_stages) {
-            column.reader.skip(row - self.row).context(column.leaf.field.name())?;
-        }
-        self.row = row;
-        Ok(())
-    }
-
-    /// Adds the next run's timings to its record. The columns move on even if that run is bad.
-    pub fn complete(&mut self, record: &mut Result<Record, Fault>) -> Result<()> {
-        self.row += 1;
-        let t_iter = self.t_iter.as_mut().map(LeafReader::read).transpose()?;
-        let t_stages = self.t_stages.as_mut().map(LeafReader::read).transpose()?;
-        let add = |record: &mut Record| {
-            if let Some((nesting, levels, values)) = t_stages {
-                record.t_stages = StageTimes { shape: nesting.shape(levels)?, values };
+impl Leaf {
+    pub fn of(schema: &SchemaDescriptor, root: usize, depth: usize) -> Option<Self> {
+        let index = (0..schema.num_columns()).find(|&index| schema.get_column_root_idx(index) == root)?;
+        let (descriptor, nesting) = (schema.column(index), Nesting::of(schema.get_column_root(index), depth)?);
+        // Of the logical types that have no converted type, only that of a column without values is plain.
+        let is_bare =
+            descriptor.logical_type_ref().is_none_or(|logical| *logical == parquet::basic::LogicalType::Unknown);
+        let open: fn(&Leaf, Pages) -> _ = match (descriptor.physical_type(), descriptor.converted_type(), is_bare) {
+            (Physical::DOUBLE, ..) => |leaf, pages| leaf.reader::<DoubleType>(pages, Items::Reals),
+            (Physical::INT64, ConvertedType::NONE, true) | (Physical::INT64, ConvertedType::INT_64, _) => {
+                |leaf, pages| leaf.reader::<Int64Type>(pages, Items::Wholes)
             }
-            record.t_iter = match t_iter {
-                Some((nesting, levels, values)) => IterTimes { counts: nesting.counts(levels)?, values },
-                None => IterTimes { counts: record.t_stages.counts(), values: Vec::new() },
-            };
-            Ok(())
+            (Physical::INT32, ConvertedType::NONE, true) | (Physical::INT32, ConvertedType::INT_32, _) => {
+                |leaf, pages| {
+                    leaf.reader::<Int32Type>(pages, |wholes| Items::Wholes(wholes.into_iter().map(i64::from).collect()))
+                }
+            }
+            (Physical::BYTE_ARRAY, ConvertedType::UTF8, _) => {
+                |leaf, pages| leaf.reader::<ByteArrayType>(pages, Items::Texts)
+            }
+            _ => return None,
         };
-        if let Ok(Err(fault)) = record.as_mut().map(add) {
-            *record = Err(fault);
-        }
-        Ok(())
+        Some(Leaf { index, descriptor, nesting, open })
+    }
+
+    pub fn open(&self, pages: Pages) -> Box<dyn LeafReader> {
+        (self.open)(self, pages)
+    }
+
+    fn reader<T: DataType>(&self, pages: Pages, items: fn(Vec<T::T>) -> Items) -> Box<dyn LeafReader> {
+        let entries = Entries { pages, nesting: self.nesting.clone(), dictionary: None, page: Page::default(), run: 0 };
+        Box::new(Typed::<T> { entries, descriptor: self.descriptor.clone(), items, dictionary: None, decoder: None })
     }
 }
 
-struct LeafReader {
-    leaf: Leaf,
-    reader: Decoder,
+/// The levels of a column, page by page. Runs are counted in the levels, as a header's count may be wrong and a run
+/// may go on in the next page.
+struct Entries {
+    pages: Pages,
+    nesting: Nesting,
+    dictionary: Option<PageHeader>,
+    page: Page,
+    /// The run that starts at the next entry.
+    run: usize,
 }
 
-enum Decoder {
-    Values { reader: Box<ColumnReaderImpl<DoubleType>>, repetition: Vec<i16>, definition: Vec<i16> },
-    Levels(Box<LevelReader>),
+#[derive(Default)]
+struct Page {
+    header: PageHeader,
+    repetition: Vec<u8>,
+    definition: Vec<u8>,
+    /// The first entry that has not been passed.
+    next: usize,
+    /// Version 1 only: the encoded values.
+    values: Option<Bytes>,
 }
 
-const TOO_FEW: &str = "it holds fewer runs than the file declares";
+impl Entries {
+    /// The next entries of one page that belong to runs before `end`. `None` once there are no more.
+    fn next_before(&mut self, end: usize, before_turning: impl FnOnce()) -> Result<Option<Range<usize>>> {
+        if self.page.next == self.page.repetition.len() {
+            // Only a list can go on in the next page.
+            if self.run == end && (self.nesting.depth() == 0 || end == 0) {
+                return Ok(None);
+            }
+            before_turning();
+            if !self.turn_page()? {
+                ensure!(self.run == end, "it holds fewer runs than the file declares");
+                return Ok(None);
+            }
+        }
+        let (length, runs) = levels::take_runs(&self.page.repetition[self.page.next..], end - self.run);
+        (self.page.next, self.run) = (self.page.next + length, self.run + runs);
+        Ok((length > 0).then_some(self.page.next - length..self.page.next))
+    }
 
-impl LeafReader {
-    fn open(group: &RowGroup, leaf: &Leaf, needs_values: bool) -> Result<Self> {
-        let chunk = group.metadata.column(leaf.index);
-        let per_run = (chunk.num_values() / group.metadata.num_rows()) as usize;
+    fn turn_page(&mut self) -> Result<bool> {
+        let (page, highest) = (&mut self.page, [self.nesting.depth() as u8, self.nesting.present]);
+        page.values = None;
+        page.header = loop {
+            match self.pages.next_header()? {
+                Some(header) if header.kind == PageKind::Dictionary => self.dictionary = Some(header),
+                Some(header) => break header,
+                None => return Ok(false),
+            }
+        };
+        let [repetition, definition] = if page.header.kind == PageKind::Version2 {
+            let mut both = self.pages.levels(&page.header)?;
+            [both.split_to(page.header.level_bytes[0]), both]
+        } else {
+            let mut encodings = page.header.level_encodings()?.into_iter().zip(highest);
+            ensure!(
+                encodings.all(|(encoding, highest)| encoding == Encoding::RLE || highest == 0),
+                "its levels are not RLE"
+            );
+            let content = page.values.insert(self.pages.content(&page.header)?);
+            [levels::split_off(content, highest[0])?, levels::split_off(content, highest[1])?]
+        };
+        levels::decode(repetition, highest[0], page.header.entries, &mut page.repetition)?;
+        levels::decode(definition, highest[1], page.header.entries, &mut page.definition)?;
+        let most = |levels: &[u8]| levels.iter().fold(0, |most, &level| level.max(most));
+        let starts_well = self.run > 0 || page.repetition[0] == 0;
         ensure!(
-            per_run <= limits::TIMES_PER_RUN,
-            "{per_run} values a run are past the limit of {}",
-            limits::TIMES_PER_RUN
+            starts_well && most(&page.repetition) <= highest[0] && most(&page.definition) <= highest[1],
+            "its levels are damaged"
         );
-        let reader = match if needs_values { None } else { LevelReader::open(group, leaf.index)? } {
-            Some(levels) => Decoder::Levels(Box::new(levels)),
-            None => {
-                let reader = Box::new(ColumnReaderImpl::new(chunk.column_descr_ptr(), group.pages(leaf.index)?));
-                Decoder::Values { reader, repetition: Vec::new(), definition: Vec::new() }
-            }
-        };
-        Ok(LeafReader { leaf: leaf.clone(), reader })
-    }
-
-    fn read(&mut self) -> Result<(&Nesting, Levels<'_>, Vec<f64>)> {
-        let (levels, values) = self.reader.read(&self.leaf.nesting).context(self.leaf.field.name())?;
-        Ok((&self.leaf.nesting, levels, values))
+        page.next = 0;
+        Ok(true)
     }
 }
 
-impl Decoder {
-    fn skip(&mut self, runs: usize) -> Result<()> {
-        match self {
-            Decoder::Levels(reader) => reader.skip(runs)?,
-            Decoder::Values { reader, .. } => ensure!(reader.skip_records(runs)? == runs, TOO_FEW),
+struct Typed<T: DataType> {
+    entries: Entries,
+    descriptor: ColumnDescPtr,
+    items: fn(Vec<T::T>) -> Items,
+    dictionary: Option<Vec<T::T>>,
+    /// Of the current page, with the entry whose value comes next.
+    decoder: Option<(Values<T>, usize)>,
+}
+
+enum Values<T: DataType> {
+    Direct(Box<dyn Decoder<T>>),
+    Picked(RleDecoder),
+}
+
+impl<T: DataType> LeafReader for Typed<T> {
+    fn read(&mut self, runs: Range<usize>, needs_values: bool) -> Result<Columnar> {
+        while self.entries.next_before(runs.start, || self.decoder = None)?.is_some() {}
+        let nesting = self.entries.nesting.clone();
+        let (mut growing, mut values, mut total) = (Growing::new(&nesting), Vec::new(), 0);
+        while let Some(entries) = self.entries.next_before(runs.end, || self.decoder = None)? {
+            total += entries.len();
+            ensure!(total <= 2 * limits::TIMES_PER_RUN, "a run is past the limit of {} values", limits::TIMES_PER_RUN);
+            let page = &self.entries.page;
+            let present = growing.extend(&page.repetition[entries.clone()], &page.definition[entries.clone()]);
+            if needs_values && present > 0 {
+                let before = values.len();
+                values.resize(before + present, T::T::default());
+                self.decode(entries, &mut values[before..])?;
+            }
         }
+        let mut column = growing.finish().context("its levels are damaged")?;
+        if needs_values {
+            column.items = (self.items)(spread(values, &column.nulls[nesting.depth()]));
+        }
+        Ok(column)
+    }
+}
+
+impl<T: DataType> Typed<T> {
+    fn decode(&mut self, entries: Range<usize>, values: &mut [T::T]) -> Result<()> {
+        let (mut decoder, next) = match self.decoder.take() {
+            Some(open) => open,
+            None => (self.open_values()?, 0),
+        };
+        let passed = levels::count(&self.entries.page.definition[next..entries.start], self.entries.nesting.present);
+        let done = match &mut decoder {
+            Values::Direct(direct) => (if passed > 0 { direct.skip(passed)? } else { 0 }, direct.get(values)?),
+            Values::Picked(picks) => (
+                picks.skip(passed)?,
+                picks.get_batch_with_dict(self.dictionary.as_deref().unwrap_or_default(), values, values.len())?,
+            ),
+        };
+        ensure!(done == (passed, values.len()), "a page holds fewer values than its levels call for");
+        self.decoder = Some((decoder, entries.end));
         Ok(())
     }
 
-    fn read(&mut self, nesting: &Nesting) -> Result<(Levels<'_>, Vec<f64>)> {
-        match self {
-            Decoder::Levels(reader) => Ok((reader.read()?, Vec::new())),
-            Decoder::Values { reader, repetition, definition } => {
-                // Neighbouring runs are of much the same size.
-                let mut values = Vec::with_capacity(definition.len());
-                repetition.clear();
-                definition.clear();
-                ensure!(reader.read_records(1, Some(definition), Some(repetition), &mut values)?.0 == 1, TOO_FEW);
-                Ok((Levels { repetition, definition }, nesting.restore_nulls(definition, values)))
-            }
+    fn open_values(&mut self) -> Result<Values<T>> {
+        let Entries { pages, page, dictionary, nesting, .. } = &mut self.entries;
+        let direct = |encoding, bytes, count| {
+            let mut decoder = get_decoder::<T>(self.descriptor.clone(), encoding)?;
+            decoder.set_data(bytes, count).map(|()| decoder)
+        };
+        let is_picked = matches!(page.header.encoding()?, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY);
+        if is_picked && self.dictionary.is_none() {
+            let header = dictionary.context("its dictionary is missing")?;
+            let bytes = pages.content(&header)?;
+            ensure!(header.entries <= bytes.len() / 4, "its dictionary is cut short");
+            let mut words = vec![T::T::default(); header.entries];
+            ensure!(
+                direct(Encoding::PLAIN, bytes, header.entries)?.get(&mut words)? == header.entries,
+                "its dictionary is cut short"
+            );
+            self.dictionary = Some(words);
         }
+        let bytes = page.values.take().map_or_else(|| pages.content(&page.header), Ok)?;
+        if !is_picked {
+            return Ok(Values::Direct(direct(
+                page.header.encoding()?,
+                bytes,
+                levels::count(&page.definition, nesting.present),
+            )?));
+        }
+        let mut picks =
+            RleDecoder::new(bytes.first().copied().filter(|&width| width <= 32).context("its values are damaged")?);
+        picks.set_data(bytes.slice(1..))?;
+        Ok(Values::Picked(picks))
     }
+}
+
+/// Parquet stores no value for a NULL. This leaves room for one at each of these positions.
+fn spread<T: Default>(values: Vec<T>, nulls: &[u32]) -> Vec<T> {
+    if nulls.is_empty() {
+        return values;
+    }
+    let (mut spread, mut values) = (Vec::with_capacity(values.len() + nulls.len()), values.into_iter());
+    for &null in nulls {
+        spread.extend(values.by_ref().take(null as usize - spread.len()));
+        spread.push(T::default());
+    }
+    spread.extend(values);
+    spread
 }

@@ -1,145 +1,106 @@
-//! The levels of a column without its values, for queries that only count iterations.
-//!
-//! A version 2 page starts at a run, and keeps its levels uncompressed ahead of its values. Those few hundred bytes
-//! are all that is read of a page of a megabyte.
+//! A page's levels: decoding them, and searching them many at a time. `nesting` says what they mean.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use parquet::basic::Compression;
-use parquet::column::page::{Page, PageReader};
-use parquet::file::reader::{ChunkReader, Length};
-use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::encodings::rle::RleDecoder;
 
-use super::chunks::Chunks;
-use super::nesting::{Levels, count_while_at_least};
-use super::pages::RowGroup;
-use crate::api::limits;
-
-pub struct LevelReader {
-    pages: SerializedPageReader<Headers>,
-    headers: Arc<Headers>,
-    /// Bits in a repetition level and in a definition level.
-    widths: [u32; 2],
-    repetition: Vec<i16>,
-    definition: Vec<i16>,
-    /// Where the next run starts in the current page's levels.
-    start: usize,
+/// Makes `levels` hold `count` of them, from Parquet's mix of run lengths and bit packing.
+pub fn decode(encoded: Bytes, highest: u8, count: usize, levels: &mut Vec<u8>) -> Result<()> {
+    levels.resize(count, 0);
+    if highest > 0 {
+        let mut decoder = RleDecoder::new((u8::BITS - highest.leading_zeros()) as u8);
+        decoder.set_data(encoded)?;
+        ensure!(decoder.get_batch(levels)? == count, "its levels are cut short");
+    }
+    Ok(())
 }
 
-impl LevelReader {
-    /// `None` if the column has version 1 pages, whose levels are compressed together with the values.
-    pub fn open(group: &RowGroup, leaf: usize) -> Result<Option<Self>> {
-        let chunk = group.metadata.column(leaf);
-        let as_stored = chunk.clone().into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
-        let headers = Arc::new(Headers { chunks: group.table.chunks.clone(), body: AtomicU64::new(0) });
-        let mut pages =
-            SerializedPageReader::new(headers.clone(), &as_stored, group.metadata.num_rows() as usize, None)?;
-        while pages.peek_next_page()?.is_some_and(|page| page.is_dict) {
-            pages.skip_next_page()?;
-        }
-        let is_version_2 = pages.peek_next_page()?.is_some_and(|page| page.num_rows.is_some());
-        let column = chunk.column_descr();
-        let widths = [column.max_rep_level(), column.max_def_level()].map(|most| i16::BITS - most.leading_zeros());
-        Ok(is_version_2.then(|| LevelReader {
-            pages,
-            headers,
-            widths,
-            repetition: Vec::new(),
-            definition: Vec::new(),
-            start: 0,
-        }))
+/// Takes the levels from the start of a version 1 page, where their length stands before them.
+pub fn split_off(content: &mut Bytes, highest: u8) -> Result<Bytes> {
+    if highest == 0 {
+        return Ok(Bytes::new());
     }
-
-    pub fn skip(&mut self, mut runs: usize) -> Result<()> {
-        while runs > 0 {
-            let is_between_pages = self.start == self.repetition.len();
-            match self
-                .pages
-                .peek_next_page()?
-                .and_then(|page| page.num_rows)
-                .filter(|&rows| is_between_pages && rows <= runs)
-            {
-                Some(rows) => self.pages.skip_next_page().map(|()| runs -= rows)?,
-                None => self.read().map(|_| runs -= 1)?,
-            }
-        }
-        Ok(())
-    }
-
-    pub fn read(&mut self) -> Result<Levels<'_>> {
-        while self.start == self.repetition.len() {
-            self.next_page()?;
-        }
-        let start = self.start;
-        self.start += 1 + count_while_at_least(&self.repetition[start + 1..], 1);
-        Ok(Levels { repetition: &self.repetition[start..self.start], definition: &self.definition[start..self.start] })
-    }
-
-    fn next_page(&mut self) -> Result<()> {
-        let page = self.pages.get_next_page()?.context("it holds fewer runs than the file declares")?;
-        let Page::DataPageV2 { num_values, rep_levels_byte_len, def_levels_byte_len, .. } = page else {
-            bail!("its pages are of mixed versions");
-        };
-        let (count, split) = (num_values as usize, rep_levels_byte_len as usize);
-        ensure!(count <= limits::TIMES_PER_RUN, "a page holds more values than the limit of {}", limits::TIMES_PER_RUN);
-        let bytes = self
-            .headers
-            .chunks
-            .get_bytes(self.headers.body.load(Ordering::Relaxed), split + def_levels_byte_len as usize)?;
-        decode(&bytes[..split], self.widths[0], count, &mut self.repetition).context("its levels are cut short")?;
-        decode(&bytes[split..], self.widths[1], count, &mut self.definition).context("its levels are cut short")?;
-        ensure!(self.repetition.first().is_none_or(|&level| level == 0), "a page starts within a run");
-        self.start = 0;
-        Ok(())
-    }
+    let length = content.first_chunk().map(|length| 4 + u32::from_le_bytes(*length) as usize);
+    Ok(content
+        .split_to(length.filter(|&length| length <= content.len()).context("its levels are cut short")?)
+        .slice(4..))
 }
 
-/// Parquet's mix of run lengths and bit packing, for widths of up to 8 bits. The library keeps its decoder private.
-fn decode(mut bytes: &[u8], width: u32, count: usize, levels: &mut Vec<i16>) -> Option<()> {
-    levels.clear();
-    while levels.len() < count {
-        let length = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
-        let header =
-            bytes.split_off(..length)?.iter().rev().fold(0, |header, byte| (header << 7) | usize::from(byte & 0x7f));
-        if header % 2 == 0 {
-            levels.resize(count.min(levels.len() + header / 2), (*bytes.split_off_first()?).into());
-            continue;
+pub fn count(levels: &[u8], level: u8) -> usize {
+    memchr::memchr_iter(level, levels).count()
+}
+
+/// How many levels come before the `runs` + 1-th that starts a run, and how many runs start among them.
+pub fn take_runs(repetition: &[u8], runs: usize) -> (usize, usize) {
+    let (mut length, mut started) = (0, 0);
+    for stretch in repetition.chunks(512) {
+        let starts = count(stretch, 0);
+        if started + starts > runs {
+            return (length + memchr::memchr_iter(0, stretch).nth(runs - started).unwrap_or(0), runs);
         }
-        for eight in bytes.split_off(..(header / 2 * width as usize).min(bytes.len()))?.chunks(width as usize) {
-            let bits = eight.iter().rev().fold(0, |bits, &byte| (bits << 8) | u64::from(byte));
-            levels.extend((0..8).map(|index| ((bits >> (index * width)) % (1 << width)) as i16));
+        (length, started) = (length + stretch.len(), started + starts);
+    }
+    (length, started)
+}
+
+/// How many of the first levels equal `level`. Whole stretches are tested without branching.
+pub fn leading(levels: &[u8], level: u8) -> usize {
+    let is_even = |stretch: &&[u8; 32]| stretch.iter().fold(0, |odd, other| odd | (other ^ level)) == 0;
+    let skipped = 32 * levels.as_chunks().0.iter().take_while(is_even).count();
+    skipped + levels[skipped..].iter().take_while(|&&other| other == level).count()
+}
+
+/// Adds `base` plus the position of each level below `limit`. All levels must be below 128.
+pub fn positions_below(levels: &[u8], limit: u8, base: u32, positions: &mut Vec<u32>) {
+    const ONES: u64 = u64::MAX / 255;
+    // Subtracting from a byte with its top bit set clears that bit if the rest is smaller. The product gathers the bits.
+    let below = |eight: &[u8; 8]| {
+        let tops = !((u64::from_le_bytes(*eight) | (ONES << 7)) - ONES * u64::from(limit)) & (ONES << 7);
+        (tops >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    };
+    let (stretches, rest) = levels.as_chunks::<64>();
+    let mut base = base;
+    for stretch in stretches {
+        let mut bits =
+            stretch.as_chunks().0.iter().enumerate().fold(0, |bits, (index, eight)| bits | below(eight) << (8 * index));
+        positions.extend((0..bits.count_ones()).map(|_| {
+            let position = base + bits.trailing_zeros();
+            bits &= bits - 1;
+            position
+        }));
+        base += 64;
+    }
+    positions.extend((base..).zip(rest).filter(|(_, level)| **level < limit).map(|(position, _)| position));
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::testing::seeded;
+
+    #[test]
+    fn a_run_and_a_packed_group_decode_as_the_format_says() {
+        // Three times 2, then one group of eight two-bit levels, lowest bits first.
+        let (encoded, mut levels) =
+            (Bytes::from_static(&[3 << 1, 2, 1 << 1 | 1, 0b1110_0100, 0b0000_0011]), Vec::new());
+        decode(encoded.clone(), 3, 9, &mut levels).unwrap();
+        assert_eq!(levels, [2, 2, 2, 0, 1, 2, 3, 3, 0]);
+        assert!(decode(encoded, 3, 12, &mut levels).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_searches_agree_with_plain_loops(levels in prop::collection::vec(0..4_u8, 0..1500), limit in 0..5_u8, runs in 0..400_usize) {
+            let mut found = Vec::new();
+            positions_below(&levels, limit, 7, &mut found);
+            prop_assert_eq!(found, (0..levels.len()).filter(|&at| levels[at] < limit).map(|at| at as u32 + 7).collect::<Vec<_>>());
+            let starts: Vec<usize> = (0..levels.len()).filter(|&at| levels[at] == 0).collect();
+            prop_assert_eq!(take_runs(&levels, runs), (starts.get(runs).copied().unwrap_or(levels.len()), runs.min(starts.len())));
+            prop_assert_eq!(leading(&[vec![9; runs], levels].concat(), 9), runs);
         }
-    }
-    levels.truncate(count);
-    Some(())
-}
-
-/// Gives the library the page headers to parse. In place of a page's body it gives untouched zeros, and notes where
-/// the body lies.
-struct Headers {
-    chunks: Chunks,
-    body: AtomicU64,
-}
-
-impl Length for Headers {
-    fn len(&self) -> u64 {
-        self.chunks.len()
-    }
-}
-
-impl ChunkReader for Headers {
-    type T = <Chunks as ChunkReader>::T;
-
-    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
-        self.chunks.get_read(start)
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        static ZEROS: LazyLock<Bytes> = LazyLock::new(|| vec![0; 4 << 20].into());
-        self.body.store(start, Ordering::Relaxed);
-        Ok(if length <= ZEROS.len() { ZEROS.slice(..length) } else { vec![0; length].into() })
     }
 }

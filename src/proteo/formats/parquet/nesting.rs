@@ -1,138 +1,166 @@
-//! The shape of one run's nested list, from Parquet's repetition and definition levels.
+//! The offsets of nested lists, from Parquet's repetition and definition levels.
 //!
-//! Each entry has both. The repetition level is the depth of the deepest list that the entry continues: 0 starts a
-//! run, 1 a group, 2 an iteration, 3 a further stage. The definition level says how much of the path to it exists.
+//! Each entry has both. The repetition level is how many lists the entry continues: 0 starts a run, 1 a group, 2 an
+//! iteration, 3 a further stage. The definition level says how much of the path to it exists, so an entry can also
+//! stand for a list that is empty or NULL.
+//!
+//! ```text
+//! T_iter        [[a, b], [c]]   [[], [d]]
+//! repetition      0  2    1       0    1
+//! offsets[1]      0       2       3    3   4
+//! offsets[0]     0               2         4
+//! ```
 
-use anyhow::{Result, bail};
-use parquet::basic::{Repetition, Type as Physical};
+use parquet::basic::Repetition;
 use parquet::schema::types::Type as Node;
 
-use crate::proteo::model::{Fault, Tile};
+use super::levels;
+use crate::proteo::formats::columnar::Columnar;
 
-/// What the definition levels of a column of nested lists of doubles mean.
+/// What the definition levels of a column mean.
 #[derive(Clone)]
 pub struct Nesting {
     /// Per list, outermost first: the lowest level at which it has an element. One lower, it is empty; below that, NULL.
-    filled: Vec<i16>,
+    filled: Vec<u8>,
     /// The level of a value that is not NULL.
-    pub present: i16,
+    pub present: u8,
 }
 
 impl Nesting {
-    /// Fits two- and three-level lists alike. `None` unless the column is `depth` lists around a double.
+    /// Fits two- and three-level lists alike. `None` unless the column is `depth` lists around one leaf.
     pub fn of(column: &Node, depth: usize) -> Option<Self> {
         let (mut node, mut nesting) = (column, Nesting { filled: Vec::new(), present: 0 });
         loop {
             let repetition = node.get_basic_info().repetition();
-            nesting.present += i16::from(repetition != Repetition::REQUIRED);
+            nesting.present += u8::from(repetition != Repetition::REQUIRED);
             if repetition == Repetition::REPEATED {
                 nesting.filled.push(nesting.present);
             }
             if node.is_primitive() {
-                return (node.get_physical_type() == Physical::DOUBLE && nesting.filled.len() == depth)
-                    .then_some(nesting);
+                return (nesting.filled.len() == depth).then_some(nesting);
             }
             let [child] = node.get_fields() else { return None };
             node = child;
         }
     }
 
-    /// Whether the list at `depth` that starts with this definition level has elements.
-    fn is_filled(&self, depth: usize, definition: i16) -> Result<bool> {
-        match definition - self.filled[depth] {
-            0.. => Ok(true),
-            -1 => Ok(false),
-            _ => bail!("expected a list, found NULL"),
-        }
-    }
-
-    /// Calls `group` with the levels of each group's entries; an empty group has none.
-    fn each_group(&self, name: &str, levels: Levels, mut group: impl FnMut(Levels) -> Result<()>) -> Result<(), Fault> {
-        let fault = |error| Fault::new("bad_value", format!("{name}: {error:#}"));
-        if !self.is_filled(0, levels.definition[0]).map_err(fault)? {
-            return Ok(());
-        }
-        let (mut start, mut index) = (0, 0);
-        while start < levels.repetition.len() {
-            let end = start + 1 + count_while_at_least(&levels.repetition[start + 1..], 2);
-            let entries = |is_filled| levels.slice(if is_filled { start..end } else { 0..0 });
-            self.is_filled(1, levels.definition[start])
-                .map(entries)
-                .and_then(&mut group)
-                .map_err(|error| fault(error).in_group(index))?;
-            (start, index) = (end, index + 1);
-        }
-        Ok(())
-    }
-
-    /// Iterations per group, from the levels of `T_iter`.
-    pub fn counts(&self, levels: Levels) -> Result<Vec<usize>, Fault> {
-        let mut counts = Vec::new();
-        self.each_group("T_iter", levels, |group| {
-            counts.push(group.repetition.len());
-            Ok(())
-        })?;
-        Ok(counts)
-    }
-
-    /// Blocks per group, from the levels of `T_stages`.
-    pub fn shape(&self, levels: Levels) -> Result<Vec<Vec<Tile>>, Fault> {
-        let mut shape = Vec::new();
-        self.each_group("T_stages", levels, |group| {
-            shape.push(self.blocks(group)?);
-            Ok(())
-        })?;
-        Ok(shape)
-    }
-
-    fn blocks(&self, Levels { repetition, definition }: Levels) -> Result<Vec<Tile>> {
-        let mut blocks = Vec::new();
-        let width_at = |start: usize| 1 + repetition[start + 1..].iter().take_while(|&&level| level == 3).count();
-        // In the usual group the levels repeat with the first iteration's period, which one comparison shows.
-        if let Some(period) = (!repetition.is_empty()).then(|| width_at(0))
-            && repetition.len() % period == 0
-            && repetition[1..].starts_with(repetition.get(period + 1..).unwrap_or_default())
-            && definition.iter().fold(i16::MAX, |least, &level| least.min(level)) >= self.filled[2]
-        {
-            return Ok(vec![Tile { iterations: repetition.len() / period, stages: period }]);
-        }
-        let mut start = 0;
-        while start < repetition.len() {
-            let width = width_at(start);
-            let stages = if self.is_filled(2, definition[start])? { width } else { 0 };
-            Tile { iterations: 1, stages }.append_to(&mut blocks);
-            start += width;
-        }
-        Ok(blocks)
-    }
-
-    /// Puts NaN among the values wherever the file has NULL.
-    pub fn restore_nulls(&self, definition: &[i16], values: Vec<f64>) -> Vec<f64> {
-        if values.len() == definition.len() {
-            return values;
-        }
-        let (slot, mut values) = (self.filled[self.filled.len() - 1], values.into_iter());
-        let slots = definition.iter().filter(|&&level| level >= slot);
-        slots.map(|&level| (level == self.present).then(|| values.next()).flatten().unwrap_or(f64::NAN)).collect()
+    pub fn depth(&self) -> usize {
+        self.filled.len()
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Levels<'a> {
-    pub repetition: &'a [i16],
-    pub definition: &'a [i16],
+/// A column whose entries are being added. Until `finish`, the offsets lack their last.
+pub struct Growing<'a> {
+    nesting: &'a Nesting,
+    column: Columnar,
+    pub items: u32,
 }
 
-impl Levels<'_> {
-    fn slice(self, range: std::ops::Range<usize>) -> Self {
-        Levels { repetition: &self.repetition[range.clone()], definition: &self.definition[range] }
+impl<'a> Growing<'a> {
+    pub fn new(nesting: &'a Nesting) -> Self {
+        let lists = |count| vec![Vec::new(); count];
+        Growing {
+            nesting,
+            column: Columnar {
+                offsets: lists(nesting.depth()),
+                nulls: lists(nesting.depth() + 1),
+                ..Columnar::default()
+            },
+            items: 0,
+        }
+    }
+
+    /// Gives how many of the entries have a value.
+    pub fn extend(&mut self, repetition: &[u8], definition: &[u8]) -> usize {
+        /// Fewer entries than this are quicker one by one.
+        const FEW: usize = 16;
+        let mut done = 0;
+        while done < definition.len() {
+            let plain = done + levels::leading(&definition[done..], self.nesting.present);
+            let end = definition.len().min(plain + FEW);
+            self.extend_with_values(&repetition[done..plain]);
+            (plain..end).for_each(|entry| self.push(repetition[entry], definition[entry]));
+            done = end;
+        }
+        levels::count(definition, self.nesting.present)
+    }
+
+    /// Where every entry has a value, the innermost lists start at the entries below the highest level. The lists
+    /// around them start at those of these that are below the next, and so on.
+    fn extend_with_values(&mut self, repetition: &[u8]) {
+        let (mut base, mut sieved) = (self.items, None::<Vec<u8>>);
+        self.items += repetition.len() as u32;
+        for (level, offsets) in self.column.offsets.iter_mut().enumerate().rev() {
+            let (before, levels) = (offsets.len(), sieved.as_deref().unwrap_or(repetition));
+            levels::positions_below(levels, level as u8 + 1, base, offsets);
+            if level > 0 {
+                sieved = Some(offsets[before..].iter().map(|&position| levels[(position - base) as usize]).collect());
+            }
+            base = before as u32;
+        }
+    }
+
+    fn push(&mut self, repetition: u8, definition: u8) {
+        let Columnar { offsets, nulls, .. } = &mut self.column;
+        for level in usize::from(repetition)..offsets.len() {
+            let start = offsets.get(level + 1).map_or(self.items, |inner| inner.len() as u32);
+            offsets[level].push(start);
+            if definition + 1 < self.nesting.filled[level] {
+                nulls[level].push(offsets[level].len() as u32 - 1);
+            }
+            if definition < self.nesting.filled[level] {
+                return;
+            }
+        }
+        if definition != self.nesting.present {
+            nulls[offsets.len()].push(self.items);
+        }
+        self.items += 1;
+    }
+
+    /// `None` if an entry went on with a list that had not begun, or that is NULL.
+    pub fn finish(mut self) -> Option<Columnar> {
+        let mut end = self.items;
+        for (offsets, nulls) in self.column.offsets.iter_mut().zip(&self.column.nulls).rev() {
+            offsets.push(end);
+            end = offsets.len() as u32 - 1;
+            (offsets[0] == 0 && nulls.iter().all(|&list| offsets[list as usize] == offsets[list as usize + 1]))
+                .then_some(())?;
+        }
+        Some(self.column)
     }
 }
 
-/// Whole stretches are tested without branching, which the compiler turns into vector instructions.
-pub fn count_while_at_least(levels: &[i16], floor: i16) -> usize {
-    const STRETCH: usize = 32;
-    let is_above = |stretch: &&[i16]| stretch.iter().fold(true, |all, &level| all & (level >= floor));
-    let skipped = levels.chunks_exact(STRETCH).take_while(is_above).count() * STRETCH;
-    skipped + levels[skipped..].iter().take_while(|&&level| level >= floor).count()
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        /// Each run is the lengths of its groups, in a column where everything may be NULL.
+        #[test]
+        fn levels_give_back_the_lists_that_they_were_made_from(runs in vec(vec(0..90_u32, 0..4), 1..12), cut in 0..300_usize) {
+            let mut entries = Vec::new();
+            for groups in &runs {
+                entries.extend(groups.is_empty().then_some((0, 1)));
+                for (group, &length) in groups.iter().enumerate() {
+                    entries.push((u8::from(group > 0), if length == 0 { 3 } else { 5 }));
+                    entries.extend((1..length).map(|_| (2, 5)));
+                }
+            }
+            let nesting = Nesting { filled: vec![2, 4], present: 5 };
+            let ((repetition, definition), mut growing): ((Vec<u8>, Vec<u8>), _) = (entries.into_iter().unzip(), Growing::new(&nesting));
+            let cut = cut.min(repetition.len());
+            growing.extend(&repetition[..cut], &definition[..cut]);
+            growing.extend(&repetition[cut..], &definition[cut..]);
+            let lengths = |offsets: &Vec<u32>| offsets.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
+            let found: Vec<_> = growing.finish().unwrap().offsets.iter().map(lengths).collect();
+            prop_assert_eq!(found, [runs.iter().map(|groups| groups.len() as u32).collect(), runs.concat()]);
+        }
+    }
 }

@@ -1,99 +1,226 @@
-//! The pages of a row group, for both the fast path and Arrow.
+//! The pages of a column chunk. A page's header is read first, and then only as much of its body as is asked for.
+//!
+//! ```text
+//! version 1    header  compressed( length repetition  length definition  values )
+//! version 2    header  repetition  definition  compressed( values )
+//! ```
 
+use std::io::Read;
 use std::sync::Arc;
 
-use parquet::arrow::arrow_reader::RowGroups;
-use parquet::column::page::{Page, PageIterator, PageMetadata, PageReader};
-use parquet::errors::Result;
-use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
-use parquet::file::serialized_reader::SerializedPageReader;
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use parquet::basic::{Compression, Encoding};
+use parquet::compression::{Codec, CodecOptions, create_codec};
 
-use super::chunks::Chunks;
-use super::footer::Footer;
+use super::footer::Chunk;
+use super::thrift::{FALSE, Thrift};
+use crate::api::{File, limits};
+use crate::files::Stream;
 
-pub struct RowGroup<'a> {
-    pub table: &'a Footer,
-    pub metadata: &'a RowGroupMetaData,
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum PageKind {
+    #[default]
+    Version1,
+    Index,
+    Dictionary,
+    Version2,
 }
 
-impl RowGroup<'_> {
-    pub fn pages(&self, leaf: usize) -> Result<Box<dyn PageReader>> {
-        let chunks = Arc::new(self.table.chunks.clone());
-        Ok(Box::new(FilledPages(SerializedPageReader::new(chunks, self.metadata.column(leaf), self.num_rows(), None)?)))
+#[derive(Clone, Copy, Default)]
+pub struct PageHeader {
+    pub kind: PageKind,
+    /// Entries, with the NULLs and the empty lists.
+    pub entries: usize,
+    /// Version 2 only: the bytes of the repetition and the definition levels, and how many entries have no value.
+    pub level_bytes: [usize; 2],
+    pub nulls: usize,
+    encoding: i64,
+    /// Version 1 only: of the repetition and the definition levels.
+    level_encodings: [i64; 2],
+    is_stored_plain: bool,
+    checksum: Option<u32>,
+    start: u64,
+    bytes: usize,
+    unpacked_bytes: usize,
+}
+
+impl PageHeader {
+    pub fn encoding(&self) -> Result<Encoding> {
+        encoding(self.encoding)
+    }
+
+    pub fn level_encodings(&self) -> Result<[Encoding; 2]> {
+        Ok([encoding(self.level_encodings[0])?, encoding(self.level_encodings[1])?])
     }
 }
 
-impl RowGroups for RowGroup<'_> {
-    fn num_rows(&self) -> usize {
-        self.metadata.num_rows() as usize
-    }
-
-    fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>> {
-        Ok(Box::new(OneChunk(Some(self.pages(leaf)))))
-    }
-
-    fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
-        Box::new([self.metadata].into_iter())
-    }
-
-    fn metadata(&self) -> &ParquetMetaData {
-        &self.table.metadata
-    }
+fn encoding(code: i64) -> Result<Encoding> {
+    Encoding::VARIANTS
+        .iter()
+        .copied()
+        .find(|&known| known as i64 == code)
+        .with_context(|| format!("its encoding {code} is unknown"))
 }
 
-struct OneChunk(Option<Result<Box<dyn PageReader>>>);
-
-impl Iterator for OneChunk {
-    type Item = Result<Box<dyn PageReader>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.take()
-    }
+/// The field ids are those of `parquet.thrift`.
+fn parse_header(thrift: &mut Thrift) -> Option<PageHeader> {
+    let mut page = PageHeader::default();
+    thrift.fields(|thrift, outer, kind| {
+        match outer {
+            1 => {
+                page.kind = *[PageKind::Version1, PageKind::Index, PageKind::Dictionary, PageKind::Version2]
+                    .get(thrift.count()?)?
+            }
+            2 => page.unpacked_bytes = thrift.count()?,
+            3 => page.bytes = thrift.count()?,
+            4 => page.checksum = Some(thrift.int()? as u32),
+            5 | 7 | 8 => thrift.fields(|thrift, inner, kind| {
+                match (outer, inner) {
+                    (_, 1) => page.entries = thrift.count()?,
+                    (5 | 7, 2) | (8, 4) => page.encoding = thrift.int()?,
+                    (5, 3) => page.level_encodings[1] = thrift.int()?,
+                    (5, 4) => page.level_encodings[0] = thrift.int()?,
+                    (8, 2) => page.nulls = thrift.count()?,
+                    (8, 5) => page.level_bytes[1] = thrift.count()?,
+                    (8, 6) => page.level_bytes[0] = thrift.count()?,
+                    (8, 7) => page.is_stored_plain = kind == FALSE,
+                    _ => thrift.skip(kind)?,
+                }
+                Some(())
+            })?,
+            _ => thrift.skip(kind)?,
+        }
+        Some(())
+    })?;
+    Some(page)
 }
 
-impl PageIterator for OneChunk {}
+pub struct Pages {
+    file: Arc<dyn File>,
+    chunk: Chunk,
+    codec: Option<Box<dyn Codec>>,
+    /// Where the next header starts.
+    next: u64,
+    /// What was read last, and where it starts in the file.
+    window: (u64, Bytes),
+    /// What was decompressed last. Its memory is used again: fresh memory costs more than filling it.
+    unpacked: Bytes,
+}
 
-/// Passes over pages without values. pyarrow writes them between long lists, and the library's column readers take
-/// one for the end of the column.
-struct FilledPages(SerializedPageReader<Chunks>);
+impl Pages {
+    pub fn new(file: &Arc<dyn File>, chunk: Chunk) -> Result<Self> {
+        ensure!(chunk.start.saturating_add(chunk.bytes) <= file.size(), "a page lies past the end of the file");
+        let compression = match chunk.codec {
+            0 => Compression::UNCOMPRESSED,
+            1 => Compression::SNAPPY,
+            2 => Compression::GZIP(Default::default()),
+            4 => Compression::BROTLI(Default::default()),
+            5 => Compression::LZ4,
+            6 => Compression::ZSTD(Default::default()),
+            7 => Compression::LZ4_RAW,
+            other => bail!("its compression {other} is not supported"),
+        };
+        let codec = create_codec(compression, &CodecOptions::default())?;
+        Ok(Pages {
+            file: file.clone(),
+            chunk,
+            codec,
+            next: chunk.start,
+            window: (0, Bytes::new()),
+            unpacked: Bytes::new(),
+        })
+    }
 
-impl PageReader for FilledPages {
-    fn get_next_page(&mut self) -> Result<Option<Page>> {
-        loop {
-            match self.0.get_next_page()? {
-                Some(page) if page.is_data_page() && page.num_values() == 0 => {}
-                page => return Ok(page),
+    /// Passes over pages without entries, which pyarrow writes between long lists.
+    pub fn next_header(&mut self) -> Result<Option<PageHeader>> {
+        while self.next < self.end() {
+            let page = self.header()?;
+            ensure!(
+                page.start.saturating_add(page.bytes as u64) <= self.end(),
+                "a page lies past the end of its column"
+            );
+            let levels = page.level_bytes[0].saturating_add(page.level_bytes[1]);
+            let is_declared =
+                page.unpacked_bytes <= self.chunk.unpacked_bytes.max(page.bytes) && page.nulls <= page.entries;
+            let is_declared = is_declared && (page.kind == PageKind::Dictionary || page.entries <= self.chunk.values);
+            ensure!(is_declared && levels <= page.bytes.min(page.unpacked_bytes), "a page's header is damaged");
+            ensure!(
+                page.entries <= limits::TIMES_PER_RUN,
+                "a page holds more values than the limit of {}",
+                limits::TIMES_PER_RUN
+            );
+            self.next = page.start + page.bytes as u64;
+            if page.kind == PageKind::Dictionary || (page.kind != PageKind::Index && page.entries > 0) {
+                return Ok(Some(page));
             }
         }
+        Ok(None)
     }
 
-    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        loop {
-            match self.0.peek_next_page()? {
-                Some(page) if !page.is_dict && page.num_levels == Some(0) => self.0.skip_next_page()?,
-                page => return Ok(page),
+    /// A header does not say how long it is, and its statistics may be long.
+    fn header(&mut self) -> Result<PageHeader> {
+        for guess in [256, 1 << 14, 1 << 24] {
+            let bytes = self.stored(self.next, guess.min(self.end() - self.next) as usize)?;
+            let mut thrift = Thrift { rest: &bytes };
+            if let Some(page) = parse_header(&mut thrift) {
+                return Ok(PageHeader { start: self.next + (bytes.len() - thrift.rest.len()) as u64, ..page });
             }
         }
+        bail!("a page's header is damaged")
     }
 
-    fn skip_next_page(&mut self) -> Result<()> {
-        self.peek_next_page()?;
-        self.0.skip_next_page()
+    /// The levels of a version 2 page. A checksum covers the values too, so where there is one, they are read.
+    pub fn levels(&mut self, page: &PageHeader) -> Result<Bytes> {
+        let length = page.level_bytes.iter().sum();
+        if page.checksum.is_some() { Ok(self.verified(page)?.slice(..length)) } else { self.stored(page.start, length) }
     }
 
-    fn supports_deferred_dictionary(&self) -> bool {
-        self.0.supports_deferred_dictionary()
+    /// The page's body, decompressed, without the levels of version 2.
+    pub fn content(&mut self, page: &PageHeader) -> Result<Bytes> {
+        let levels: usize = page.level_bytes.iter().sum();
+        let (stored, length) = (self.verified(page)?.slice(levels..), page.unpacked_bytes - levels);
+        let Some(codec) = self.codec.as_mut().filter(|_| !page.is_stored_plain && length > 0) else {
+            return Ok(stored);
+        };
+        let mut buffer = reclaim(&mut self.unpacked);
+        buffer.clear();
+        buffer.try_reserve(length)?;
+        ensure!(
+            codec.decompress(&stored, &mut buffer, Some(length))? == length,
+            "a page does not have its declared size"
+        );
+        self.unpacked = buffer.into();
+        Ok(self.unpacked.clone())
     }
 
-    fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
-        self.0.take_deferred_dictionary()
+    fn verified(&mut self, page: &PageHeader) -> Result<Bytes> {
+        let bytes = self.stored(page.start, page.bytes)?;
+        let is_intact = page.checksum.is_none_or(|checksum| checksum == crc32fast::hash(&bytes));
+        ensure!(is_intact, "the page at byte {} fails its checksum, so the file is damaged", page.start);
+        Ok(bytes)
+    }
+
+    fn stored(&mut self, start: u64, length: usize) -> Result<Bytes> {
+        /// Small columns, and the levels after a header, then need no read of their own.
+        const READ_AHEAD: u64 = 8 << 10;
+        if start < self.window.0 || start + length as u64 > self.window.0 + self.window.1.len() as u64 {
+            let (mut buffer, wanted) =
+                (reclaim(&mut self.window.1), length.max(READ_AHEAD.min(self.end() - start) as usize));
+            buffer.resize(wanted, 0);
+            Stream::new(self.file.clone(), start).read_exact(&mut buffer)?;
+            self.window = (start, buffer.into());
+        }
+        let offset = (start - self.window.0) as usize;
+        Ok(self.window.1.slice(offset..offset + length))
+    }
+
+    fn end(&self) -> u64 {
+        self.chunk.start + self.chunk.bytes
     }
 }
 
-impl Iterator for FilledPages {
-    type Item = Result<Page>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.get_next_page().transpose()
-    }
+/// The memory behind these bytes, if nothing else refers to it.
+fn reclaim(bytes: &mut Bytes) -> Vec<u8> {
+    std::mem::take(bytes).try_into_mut().map(Vec::from).unwrap_or_default()
 }

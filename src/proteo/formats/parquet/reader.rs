@@ -1,107 +1,137 @@
-//! Parquet runs tables. The two timing columns, nearly all of a file, take a fast path; Arrow reads the rest.
+//! Parquet as a `Format`: which columns take which way, and how many runs are read at a time.
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowSelector};
-use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
+use anyhow::{Context, Result, ensure};
+use parquet::arrow::parquet_to_arrow_schema;
 
-use super::footer::Footer;
-use super::leaf::{Leaves, Timings};
-use super::pages::RowGroup;
-use crate::api::{Files, Type};
+use super::by_arrow::ArrowColumns;
+use super::footer::{Footer, RowGroup};
+use super::leaf::{Leaf, LeafReader};
+use super::pages::Pages;
+use crate::api::{Fatal, Type, limits};
+use crate::files::Storage;
 use crate::proteo::formats::arrow;
-use crate::proteo::formats::arrow::Batches;
-use crate::proteo::formats::format::{Format, Reader, Request, Size, Survey};
-use crate::proteo::formats::row::Layout;
-use crate::proteo::model::{Fault, Field, Fields, Record};
+use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Size, Survey, even_parts};
+use crate::proteo::formats::row::Placement;
+use crate::proteo::model::{Batch, Field, Fields};
 
 /// A row group is cut into parts of about this many iterations, so that threads can share a large one.
-const PART_ITERATIONS: u64 = 1 << 20;
-/// Each part skips the runs before it, so their number is bounded.
-const MOST_PARTS: u64 = 32;
+const PART_ITERATIONS: usize = 1 << 20;
+/// Each part passes over the runs before it, so their number is bounded.
+const MOST_PARTS: usize = 32;
 
 pub struct Parquet;
 
 impl Format for Parquet {
-    fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
-        let table = Footer::open(files, path)?;
-        let mut parts = Vec::new();
-        for (group, rows) in table.row_groups().into_iter().enumerate() {
-            let count = (table.values(group, Field::TIter) / PART_ITERATIONS).clamp(1, MOST_PARTS) as usize;
-            parts.extend((0..count).map(|part| rows.len() * (part + 1) / count - rows.len() * part / count));
-        }
-        Ok(Survey { parts, stamp: table.stamp })
+    fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
+        let footer = Footer::open(storage, path)?;
+        let parts =
+            |group: &RowGroup| even_parts(group.runs.len(), (group.times[0] / PART_ITERATIONS).clamp(1, MOST_PARTS));
+        Ok(Survey { parts: footer.groups.iter().flat_map(parts).collect(), stamp: footer.stamp })
     }
 
-    fn open(&self, files: &Files, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
-        let table = Footer::open(files, path)?;
-        let names: Vec<&str> = table.schema.root_schema().get_fields().iter().map(|column| column.name()).collect();
-        let mut layout = Layout::new(&names, request)?;
-        let leaves = Leaves::find(&table, &layout);
-        if leaves.is_some() {
-            layout.omit_timings();
-        }
-        let stamp = table.stamp;
-        Ok((
-            Box::new(ParquetReader { table, layout, fields: request.fields, leaves, timings: None, batches: None }),
-            stamp,
-        ))
+    fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
+        let (footer, fields) = (Footer::open(storage, path)?, request.fields);
+        let names: Vec<&str> = footer.schema.root_schema().get_fields().iter().map(|column| column.name()).collect();
+        let mut others = Placement::new(&names, request)?;
+        let mut leaves = others.take_out(|field, root| Leaf::of(&footer.schema, root, field.depth()));
+        // One of the two is enough to count the iterations.
+        let counted = if fields.has(Field::TStages) { Field::TStages } else { Field::TIter };
+        leaves.retain(|&(field, _)| fields.has(field) || field == counted);
+        leaves.sort_by_key(|(field, _)| Field::TIMES.contains(field));
+        let stamp = footer.stamp;
+        Ok((Box::new(ParquetReader { footer, fields, leaves, others, group: None }), stamp))
     }
 
-    fn size(&self, files: &Files, path: &str) -> Result<Size> {
-        let table = Footer::open(files, path)?;
-        let groups = table.row_groups();
-        let values = |field| (0..groups.len()).map(|group| table.values(group, field)).fold(0, u64::saturating_add);
-        let runs = groups.last().map_or(0, |rows| rows.end as u64);
-        Ok(Size { runs, iterations: values(Field::TIter), stages: values(Field::TStages) })
+    fn size(&self, storage: &Storage, path: &str) -> Result<Size> {
+        let groups = Footer::open(storage, path)?.groups;
+        let [iterations, stages] =
+            [0, 1].map(|time| groups.iter().map(|group| group.times[time] as u64).fold(0, u64::saturating_add));
+        Ok(Size { runs: groups.last().map_or(0, |group| group.runs.end as u64), iterations, stages })
     }
 
-    fn columns(&self, files: &Files, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::columns(&parquet_to_arrow_schema(&Footer::open(files, path)?.schema, None)?))
+    fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
+        Ok(arrow::extras(&parquet_to_arrow_schema(&Footer::open(storage, path)?.schema, None)?))
     }
 }
 
 struct ParquetReader {
-    table: Footer,
-    layout: Layout,
+    footer: Footer,
     fields: Fields,
-    /// Set if the timing columns are wanted and can take the fast path.
-    leaves: Option<Leaves>,
-    /// With the row group that they are in.
-    timings: Option<(usize, Timings)>,
-    batches: Option<Batches>,
+    /// The timing columns come last.
+    leaves: Vec<(Field, Leaf)>,
+    others: Placement,
+    group: Option<OpenGroup>,
+}
+
+struct OpenGroup {
+    runs: Range<usize>,
+    /// How many runs make a batch.
+    step: usize,
+    leaves: Vec<Box<dyn LeafReader>>,
+    others: Option<ArrowColumns>,
 }
 
 impl Reader for ParquetReader {
-    fn seek(&mut self, runs: Range<usize>) -> Result<()> {
-        let mut groups = self.table.row_groups().into_iter().enumerate();
-        let (group, rows) = groups.find(|(_, rows)| rows.contains(&runs.start)).context("no such run")?;
-        let offset = runs.start - rows.start;
-        let pages = RowGroup { table: &self.table, metadata: self.table.metadata.row_group(group) };
-        if let Some(leaves) = &self.leaves {
-            let mut timings = match self.timings.take() {
-                Some((current, timings)) if current == group => timings,
-                _ => Timings::open(&pages, leaves, self.fields)?,
-            };
-            timings.skip_to(offset)?;
-            self.timings = Some((group, timings));
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()> {
+        let outcome = self.read_unwatched(runs, batch, is_wanted);
+        ensure!(!self.footer.file.was_touched(), Fatal::Changed);
+        outcome
+    }
+}
+
+impl ParquetReader {
+    fn read_unwatched(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()> {
+        let group = match self.group.take().filter(|group| group.runs.contains(&runs.start)) {
+            Some(group) => group,
+            None => self.open_group(
+                &self.footer.groups[self.footer.groups.partition_point(|group| group.runs.end <= runs.start)],
+            )?,
+        };
+        let group = self.group.insert(group);
+        let (start, most) = (runs.start - group.runs.start, runs.len().min(group.step));
+        let others = group.others.as_mut().map(|others| others.read(start, most)).transpose()?;
+        let count = others.as_ref().map_or(most, |table| table.num_rows());
+        batch.add_runs(count);
+        others.iter().for_each(|table| arrow::add(table, &self.others, batch));
+        let first_time = self.leaves.iter().position(|(field, _)| Field::TIMES.contains(field));
+        for (index, (&(field, _), reader)) in self.leaves.iter().zip(&mut group.leaves).enumerate() {
+            if Some(index) == first_time && !is_wanted(batch) {
+                batch.retain(&[]);
+                break;
+            }
+            reader.read(start..start + count, self.fields.has(field)).context(field.name())?.add_to(batch, field);
         }
-        let schema = &self.table.schema;
-        let columns =
-            parquet_to_arrow_field_levels(schema, ProjectionMask::roots(schema, self.layout.columns()), None)?;
-        let batch_runs = if self.layout.position(Field::TIter).is_some() { 16 } else { 1024 };
-        let selection = vec![RowSelector::skip(offset), RowSelector::select(runs.len())].into();
-        let batches = ParquetRecordBatchReader::try_new_with_row_groups(&columns, &pages, batch_runs, Some(selection))?;
-        self.batches = Some(Batches::new(&self.layout, batches));
         Ok(())
     }
 
-    fn read(&mut self) -> Result<Result<Record, Fault>> {
-        let mut record = self.batches.as_mut().context("no part is open")?.read(&self.layout)?;
-        if let Some((_, timings)) = &mut self.timings {
-            timings.complete(&mut record)?;
-        }
-        Ok(record)
+    fn open_group(&self, group: &RowGroup) -> Result<OpenGroup> {
+        let (chunks, runs) = (self.footer.chunks(group)?, group.runs.len());
+        let per_run = group.times[0].max(group.times[1]) / runs;
+        ensure!(
+            per_run <= limits::TIMES_PER_RUN,
+            "{per_run} values a run are past the limit of {}",
+            limits::TIMES_PER_RUN
+        );
+        // A level takes a byte, and a value eight more.
+        let bytes = |(field, leaf): &(Field, Leaf)| {
+            chunks[leaf.index].values / runs * if self.fields.has(*field) { 8 } else { 1 }
+        };
+        let is_all_plain = !self.others.fields.iter().any(|(field, _)| Field::TIMES.contains(field));
+        let widest = self.leaves.iter().map(bytes).max().unwrap_or(0).max(if is_all_plain { 1 } else { 64 << 10 });
+        let step = (Batch::BYTES / widest).clamp(1, Batch::RUNS);
+        let open = |(field, leaf): &(Field, Leaf)| {
+            Ok(leaf.open(Pages::new(&self.footer.file, chunks[leaf.index]).context(field.name())?))
+        };
+        let columns = Some(self.others.columns()).filter(|columns| !columns.is_empty());
+        Ok(OpenGroup {
+            runs: group.runs.clone(),
+            step,
+            leaves: self.leaves.iter().map(open).collect::<Result<_>>()?,
+            others: columns
+                .map(|columns| ArrowColumns::open(&self.footer, &chunks, runs, columns, step))
+                .transpose()?,
+        })
     }
 }

@@ -5,13 +5,15 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::api::{Files, quoted};
-use crate::files::{Lines, decimal, file_name};
+use crate::api::quoted;
+use crate::files::{Lines, Storage, decimal, file_name};
 
 /// The lines that one run wrote to one file. The first starts with `Config`.
 #[derive(Default)]
 pub struct Block {
     pub file: String,
+    /// The number of its first line.
+    pub line: usize,
     text: String,
     /// Each line's number in the file, and where it ends in `text`.
     lines: Vec<(usize, usize)>,
@@ -54,7 +56,7 @@ impl Block {
     }
 
     pub fn place(&self) -> String {
-        format!("the block at line {}", self.lines[0].0)
+        format!("the block at line {}", self.line)
     }
 }
 
@@ -66,11 +68,26 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn open(files: &Files, path: &str) -> Result<Self> {
-        Blocks::new(Lines::open(files.as_ref(), path)?, path)
+    pub fn open(storage: &Storage, path: &str) -> Result<Self> {
+        Blocks::new(Lines::open(storage, path)?, path)
     }
 
-    pub fn new(mut lines: Lines, path: &str) -> Result<Self> {
+    /// Before the first block again.
+    pub fn reopened(self, storage: &Storage, path: &str) -> Result<Self> {
+        self.lines.rewound().map_or_else(|| Blocks::open(storage, path), |lines| Blocks::new(lines, path))
+    }
+
+    /// Passes over up to `most` blocks, and gives their number.
+    pub fn pass(&mut self, most: usize) -> Result<usize> {
+        let mut passed = 0;
+        while self.has_next && passed < most {
+            self.has_next = self.lines.advance()?;
+            passed += usize::from(!self.has_next || starts_block(&self.lines));
+        }
+        Ok(passed)
+    }
+
+    fn new(mut lines: Lines, path: &str) -> Result<Self> {
         skip_title(&mut lines)?;
         Ok(Blocks { lines, has_next: true, block: Block { file: file_name(path).into(), ..Block::default() } })
     }
@@ -82,7 +99,7 @@ impl Blocks {
         let (block, lines) = (&mut self.block, &mut self.lines);
         block.text.clear();
         block.lines.clear();
-        block.damage = None;
+        (block.damage, block.line) = (None, lines.number());
         while !self.has_next {
             match lines.text().and_then(|text| if lines.is_terminated() { Ok(text) } else { whole(text) }) {
                 Ok(text) if text.starts_with('#') => {}
@@ -113,16 +130,6 @@ fn skip_title(lines: &mut Lines) -> Result<()> {
         ensure!(!line.is_result(), "line {number} holds results, but no 'Config' line comes before it");
     }
     bail!("the file is empty or not Proteo's: no line starts with 'Config'")
-}
-
-/// The number of blocks in a file.
-pub fn count(lines: &mut Lines) -> Result<usize> {
-    skip_title(lines)?;
-    let mut count = 1;
-    while lines.advance()? {
-        count += usize::from(starts_block(lines));
-    }
-    Ok(count)
 }
 
 /// Proteo prints six decimals, so fewer on a last line without a line end mean that it was cut mid-number.
@@ -247,9 +254,9 @@ impl Pairs<'_> {
     }
 
     /// A declared count. It is checked against the lines that follow, and nothing is allocated by it.
-    pub fn count(&self, key: &str, limit: usize) -> Result<i32> {
+    pub fn count(&self, key: &str, limit: usize) -> Result<usize> {
         let count: i128 = self.get(key)?;
         ensure!((0..=limit as i128).contains(&count), "{key}={count} is outside the limits of 0 to {limit}");
-        Ok(count as i32)
+        Ok(count as usize)
     }
 }

@@ -5,25 +5,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::blocks::{Block, Known, Line, Parser};
-use super::config;
-use crate::api::limits;
-use crate::proteo::model::{Fault, Field, Record, times::Tile};
-
-/// Adds the block's iterations to `record`, which holds the run's Global block and its earlier groups.
-pub fn parse(block: &Block, known: &mut Known<GroupBlock>, group: usize, record: &mut Record) -> Result<(), Fault> {
-    let is_phased = record.phase_stages.is_some();
-    known.take_if(|(_, parser)| parser.is_phased != is_phased);
-    let read = block.parse(known, || GroupBlock { index: group, is_phased, ..GroupBlock::default() });
-    read.and_then(|parser| parser.add_to(record).with_context(|| block.place()))
-        .map_err(|error| Fault::from(error.context(block.file.clone())).in_group(group))
-}
+use super::config::{Config, METHODS};
+use crate::api::{Value, limits};
+use crate::proteo::model::{Batch, Fault, Field};
 
 #[derive(Clone, Default)]
 pub struct GroupBlock {
     index: usize,
     is_phased: bool,
     /// The configuration as this block repeats it, with one group.
-    config: Arc<Record>,
+    config: Arc<Config>,
     phase_start: usize,
     sections: Vec<Section>,
 }
@@ -42,16 +33,16 @@ struct Section {
 impl Parser for GroupBlock {
     fn read(&mut self, line: Line) -> Result<()> {
         if line.is("Config") {
-            config::header(&line.pairs()?, Arc::make_mut(&mut self.config))
+            Arc::make_mut(&mut self.config).header(&line.pairs()?)
         } else if line.is("Stage") {
-            config::stage(line, self.phase_start, Arc::make_mut(&mut self.config))
+            Arc::make_mut(&mut self.config).stage(line, self.phase_start)
         } else if line.is("Phase") {
-            self.phase_start = self.config.stage_types.len();
-            config::phase(line, Arc::make_mut(&mut self.config))
-        } else if line.is("Group") && self.config.groups.is_empty() {
+            self.phase_start = self.config.stage_count();
+            Arc::make_mut(&mut self.config).phase(line)
+        } else if line.is("Group") && self.config.group_count() == 0 {
             line.expect_index(self.index)?;
             self.sections.extend((!self.is_phased).then(Section::default));
-            config::group(&line.pairs()?, Arc::make_mut(&mut self.config))
+            Arc::make_mut(&mut self.config).group(&line.pairs()?)
         } else if line.is("R_Phase") && self.is_phased {
             self.sections.push(Section { phase: line.index()?, ..Section::default() });
             Ok(())
@@ -62,92 +53,113 @@ impl Parser for GroupBlock {
 }
 
 impl GroupBlock {
-    fn add_to(self, record: &mut Record) -> Result<()> {
-        ensure!(!self.config.groups.is_empty(), "there is no Group line, so it is cut short");
-        self.compare(record)?;
-        let (mut recorded, mut asynchronous, mut shape) = (0, 0, Vec::new());
-        let (mut phases, mut counts) = (Vec::new(), Vec::new());
+    /// Reads the block of group `index`, and checks it against the configuration in its Global block.
+    pub fn parse(block: &Block, known: &mut Known<GroupBlock>, index: usize, global: &Config) -> Result<Self, Fault> {
+        let is_phased = global.is_phased();
+        known.take_if(|(_, parser)| parser.is_phased != is_phased);
+        let read = block.parse(known, || GroupBlock { index, is_phased, ..GroupBlock::default() });
+        read.and_then(|group| group.check(global).with_context(|| block.place()).map(|()| group))
+            .map_err(|error| Fault::from(error.context(block.file.clone())).in_group(index))
+    }
+
+    fn check(&self, global: &Config) -> Result<()> {
+        ensure!(self.config.group_count() == 1, "there is no Group line, so it is cut short");
+        self.check_identity(global)?;
+        let (mut last_phase, mut has_async, mut times) = (None, false, 0);
         for section in &self.sections {
-            let stages = match &record.phase_stages {
-                Some(stages) => *stages
-                    .get(section.phase)
-                    .with_context(|| format!("R_Phase {} is not a phase of the run", section.phase))?,
-                None => record.total_stages,
-            } as usize;
-            let (times, overlapped) = section.checked(stages)?;
-            if self.is_phased {
-                let (phase, count) = (section.phase, times.len());
-                ensure!(phases.last().is_none_or(|&last| last < phase as i32), "R_Phase {phase} is out of order");
+            let (phase, count) = (section.phase, section.times().len());
+            if !self.is_phased {
+                section.check(global.stage_count())?;
+            } else {
+                let stages = global
+                    .list(Field::PhaseStages)
+                    .get(phase)
+                    .with_context(|| format!("R_Phase {phase} is not a phase of the run"))?;
+                section.check(stages.integer()? as usize)?;
+                let overlapped = section.asynchronous.unwrap_or(0);
+                ensure!(last_phase < Some(phase), "R_Phase {phase} is out of order");
                 ensure!(
-                    (0..=count as i64).contains(&overlapped),
+                    overlapped as usize <= count,
                     "Async_Iters is {overlapped} but T_iter holds {count} values in R_Phase {phase}"
                 );
                 ensure!(
-                    asynchronous == 0 || overlapped == count as i64,
+                    !has_async || overlapped as usize == count,
                     "R_Phase {phase} has sync iterations after async ones"
                 );
+                (last_phase, has_async) = (Some(phase), has_async || overlapped > 0);
             }
-            record.t_iter.values.extend_from_slice(times);
-            record.t_stages.values.reserve(times.len() * stages);
-            for iteration in 0..times.len() {
-                record.t_stages.values.extend(section.t_stages.iter().map(|stage| stage[iteration]));
-            }
-            ensure!(
-                record.t_stages.values.len() <= limits::TIMES_PER_RUN,
-                "the run is past the limit of {} times",
-                limits::TIMES_PER_RUN
-            );
-            Tile { iterations: times.len(), stages }.append_to(&mut shape);
-            recorded += times.len();
-            asynchronous += overlapped;
-            phases.push(section.phase as i32);
-            counts.push(times.len() as i32);
+            times += count * section.t_stages.len();
         }
-        record.t_iter.counts.push(recorded);
-        record.t_stages.shape.push(shape);
-        record.asynch_iters.push(asynchronous);
-        if self.is_phased {
-            record.section_phases.get_or_insert_default().push(phases);
-            record.section_iters.get_or_insert_default().push(counts);
+        ensure!(times <= limits::TIMES_PER_RUN, "the run is past the limit of {} times", limits::TIMES_PER_RUN);
+        Ok(())
+    }
+
+    /// Another size or workload means that the block is another run's. Bytes are left out: they depend on the group.
+    fn check_identity(&self, global: &Config) -> Result<()> {
+        let size = (Field::Groups, &self.config.list(Field::Groups)[0], &global.list(Field::Groups)[self.index]);
+        let shared = [Field::Granularity, Field::Sdr, Field::Adr, Field::StageTypes, Field::StageTimes];
+        for (field, here, there) in
+            [size].into_iter().chain(shared.map(|field| (field, self.config.get(field), global.get(field))))
+        {
+            let [shown_here, shown_there] = [&*self.config, global].map(|config| move || config.get(field).brief());
+            ensure!(
+                here == there,
+                "it belongs to another configuration: {} is {} here but {} in the Global block",
+                field.name(),
+                shown_here(),
+                shown_there()
+            );
         }
         Ok(())
     }
 
-    /// Another size or workload means that the block is another run's. Other methods only earn a warning, as
-    /// nothing shows that every version prints them alike in both files. Bytes are left out: they depend on the group.
-    fn compare(&self, record: &mut Record) -> Result<()> {
-        let (own, group) = (&self.config, self.index);
-        let identity = [
-            (Field::Groups, own.groups[0] == record.groups[group]),
-            (Field::Granularity, own.granularity == record.granularity),
-            (Field::Sdr, own.sdr == record.sdr),
-            (Field::Adr, own.adr == record.adr),
-            (Field::StageTypes, own.stage_types == record.stage_types),
-            (Field::StageTimes, own.stage_times == record.stage_times),
-        ];
-        for (field, is_equal) in identity {
-            let (here, there) = (|| own.get(field).brief(), || record.get(field).brief());
-            ensure!(
-                is_equal,
-                "it belongs to another configuration: {} is {} here but {} in the Global block",
-                field.name(),
-                here(),
-                there()
-            );
-        }
-        let methods = [
-            ("SM", own.spawn_method[0] == record.spawn_method[group]),
-            ("SS", own.spawn_strategy[0] == record.spawn_strategy[group]),
-            ("RM", own.redistribution_method[0] == record.redistribution_method[group]),
-            ("RS", own.redistribution_strategy[0] == record.redistribution_strategy[group]),
-            ("Dist", own.dist[0] == record.dist[group]),
-            ("Factors", own.factor_s[0] == record.factor_s[group]),
-        ];
-        for (key, _) in methods.iter().filter(|(_, is_equal)| !is_equal) {
+    /// Other methods only earn a warning, as nothing shows that every version prints them alike in both files.
+    pub fn mismatches(&self, global: &Config) -> impl Iterator<Item = Fault> {
+        let differing =
+            METHODS.iter().filter(|&&(_, field)| self.config.list(field)[0] != global.list(field)[self.index]);
+        differing.map(|(key, _)| {
             let detail = format!("{key} differs between the group file and the Global block, whose value is used");
-            record.notes.push(Fault::new("config_mismatch", detail).in_group(group));
+            Fault::new("config_mismatch", detail).in_group(self.index)
+        })
+    }
+
+    pub fn async_count(&self) -> i64 {
+        self.sections.iter().filter_map(|section| section.asynchronous).map(i64::from).sum()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.sections.iter().flat_map(Section::times).sum()
+    }
+
+    /// Gives the run at `index` the iterations of all its groups.
+    pub fn add_all(groups: &[GroupBlock], batch: &mut Batch, index: usize) {
+        let per_section = |cell: fn(&Section) -> usize| {
+            Value::list(groups.iter().map(|group| Value::list(group.sections.iter().map(cell))))
+        };
+        batch.push(Field::AsynchIters, index, &Value::list(groups.iter().map(GroupBlock::async_count)));
+        if groups[0].is_phased {
+            batch.push(Field::SectionPhases, index, &per_section(|section| section.phase));
+            batch.push(Field::SectionIters, index, &per_section(|section| section.times().len()));
         }
-        Ok(())
+        let t_iter = batch.store_at(Field::TIter, index);
+        for group in groups {
+            group.sections.iter().for_each(|section| t_iter.reals.extend_from_slice(section.times()));
+            t_iter.close(1);
+        }
+        t_iter.close(0);
+        if batch.fields.has(Field::TStages) {
+            let t_stages = batch.store_at(Field::TStages, index);
+            for group in groups {
+                for (section, iteration) in
+                    group.sections.iter().flat_map(|section| (0..section.times().len()).map(move |at| (section, at)))
+                {
+                    t_stages.reals.extend(section.t_stages.iter().map(|stage| stage[iteration]));
+                    t_stages.close(2);
+                }
+                t_stages.close(1);
+            }
+            t_stages.close(0);
+        }
     }
 }
 
@@ -168,16 +180,19 @@ impl Section {
         Ok(())
     }
 
-    /// The iteration times and the async count, once the lines agree with each other.
-    fn checked(&self, stages: usize) -> Result<(&[f64], i64)> {
-        let times = self.t_iter.as_deref().context("there is no T_iter line")?;
-        let (count, lines) = (times.len(), self.t_stages.len());
+    fn times(&self) -> &[f64] {
+        self.t_iter.as_deref().unwrap_or_default()
+    }
+
+    /// Whether the lines agree with each other.
+    fn check(&self, stages: usize) -> Result<()> {
+        let (count, lines) = (self.t_iter.as_ref().context("there is no T_iter line")?.len(), self.t_stages.len());
         let declared = self.declared.unwrap_or(count);
         ensure!(declared == count, "Iters is {declared} but T_iter holds {count} values");
         ensure!(lines == stages, "there are {lines} T_stage lines for {stages} stages");
         for (stage, line) in self.t_stages.iter().enumerate() {
             ensure!(line.len() == count, "T_stage {stage} holds {} values but T_iter holds {count}", line.len());
         }
-        Ok((times, self.asynchronous.context("there is no Async_Iters line")?.into()))
+        self.asynchronous.map(drop).context("there is no Async_Iters line")
     }
 }

@@ -1,7 +1,14 @@
-//! Proteo's own result files.
+//! Proteo's own result files. A set is `R<id>_Global.out` and an `R<id>_G<g>NP<procs>ID0.out` for each group.
+//!
+//! Each repetition appends a block to every file, and nothing but their order pairs the blocks.
 
-pub mod blocks;
-pub mod config;
-pub mod global;
-pub mod group;
-pub mod set;
+mod blocks;
+mod config;
+mod global;
+mod group;
+pub mod names;
+mod pairing;
+mod repair;
+mod set;
+
+pub use set::Raw;

@@ -1,178 +1,260 @@
-//! Proteo's own result files. A set is `R<id>_Global.out` and an `R<id>_G<g>NP<procs>ID0.out` for each group.
-//!
-//! Each repetition appends a block to every file, and nothing but their order pairs the blocks.
+//! A set of result files as a `Format`. It is read twice: to see that its blocks pair up, and then run by run.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::blocks::{self, Blocks, Known};
-use super::{global, group};
-use crate::api::{Files, Type};
-use crate::files::{Lines, file_name};
-use crate::proteo::formats::format::{Format, Reader, Request, Size, Survey};
-use crate::proteo::model::{Fault, Fields, Record};
-
-const GLOBAL: &str = "_Global.out";
-
-/// Splits a result file's path after its `R<id>`.
-fn split(path: &str) -> Option<(&str, &str)> {
-    let rest = file_name(path).strip_prefix(['R', 'r'])?;
-    let after_id = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
-    (after_id.len() < rest.len()).then(|| path.split_at(path.len() - after_id.len()))
-}
-
-pub fn is_global(path: &str) -> bool {
-    split(path).is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(GLOBAL))
-}
-
-/// The Global file of each set among these paths, also where only its group files are there, so that it is missed.
-pub fn globals_of(paths: &[String]) -> Vec<String> {
-    let is_first_group = |rest: &str| rest.starts_with("_G0NP") && rest.ends_with("ID0.out");
-    let mut globals = BTreeMap::new();
-    for path in paths {
-        match split(path) {
-            Some((set, _)) if is_global(path) => _ = globals.insert(set, path.clone()),
-            Some((set, rest)) if is_first_group(rest) => {
-                _ = globals.entry(set).or_insert_with(|| [set, GLOBAL].concat())
-            }
-            _ => {}
-        }
-    }
-    globals.into_values().collect()
-}
+use super::blocks::{Blocks, Known};
+use super::global::Global;
+use super::group::GroupBlock;
+use super::names::SetName;
+use super::repair::{Mended, mend};
+use crate::api::{Fatal, Type, is_missing};
+use crate::files::{Storage, file_name};
+use crate::proteo::formats::format::{Format, IsWanted, Reader, Repair, Request, Size, Survey, fill};
+use crate::proteo::model::{Batch, Fault, Field};
 
 pub struct Raw;
 
 impl Format for Raw {
-    fn survey(&self, files: &Files, path: &str) -> Result<Survey> {
-        let runs = blocks::count(&mut Lines::open(files.as_ref(), path)?)?;
+    fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
+        let runs = Blocks::open(storage, path)?.pass(usize::MAX)?;
         Ok(Survey { parts: vec![runs], stamp: runs as u64 })
     }
 
-    fn open(&self, files: &Files, path: &str, _: &Request) -> Result<(Box<dyn Reader>, u64), Fault> {
-        let set = Set::open(files, path)?;
-        let stamp = set.globals.len() as u64;
+    fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
+        let set = Set::open(storage, path, request.repair)?;
+        let stamp = set.runs as u64;
         Ok((Box::new(set), stamp))
     }
 
-    fn size(&self, files: &Files, path: &str) -> Result<Size> {
-        let mut set = Set::open(files, path)?;
-        let runs = set.globals.len() as u64;
-        let first = set.read()?.unwrap_or_default();
-        Ok(Size {
-            runs,
-            iterations: runs * first.t_iter.values.len() as u64,
-            stages: runs * first.t_stages.values.len() as u64,
-        })
+    fn size(&self, storage: &Storage, path: &str) -> Result<Size> {
+        let mut blocks = Blocks::open(storage, path)?;
+        let config = Global::parse(blocks.next()?.context("the file holds no run")?, &mut None)?.config;
+        let runs = 1 + blocks.pass(usize::MAX)? as u64;
+        let iterations = runs.saturating_mul(config.counts(Field::Iters).fold(0, usize::saturating_add) as u64);
+        Ok(Size { runs, iterations, stages: iterations.saturating_mul(config.stage_count() as u64) })
     }
 
-    fn columns(&self, _: &Files, _: &str) -> Result<Vec<(String, Type)>> {
+    fn extras(&self, _: &Storage, _: &str) -> Result<Vec<(String, Type)>> {
         Ok(Vec::new())
     }
 }
 
-/// A group's index and size, which name its file. An id reused for another size gives one group two files.
-type GroupKey = (usize, i32);
+/// A group's position and size.
+type GroupKey = (usize, i64);
 
 struct Set {
-    /// The runs still to give, without their iterations.
-    globals: std::vec::IntoIter<Result<Record, Fault>>,
+    id: Option<i64>,
+    runs: usize,
+    globals: Blocks,
+    known: Known<Global>,
+    /// The run whose Global block comes next.
+    next: usize,
     /// A file that cannot be paired holds the fault of every run that needs it.
-    groups: BTreeMap<GroupKey, Result<(Blocks, Known<group::GroupBlock>), Fault>>,
+    groups: BTreeMap<GroupKey, Result<GroupFile, Fault>>,
+    /// For each run, if the set was repaired.
+    partners: Option<Vec<Result<Vec<usize>, Fault>>>,
+    /// What a repair did or would do, by run.
+    notes: BTreeMap<usize, Vec<Fault>>,
+}
+
+struct GroupFile {
+    path: String,
+    blocks: Blocks,
+    known: Known<GroupBlock>,
+    /// The blocks that it holds, and those that the Global file calls for.
+    count: usize,
+    expected: usize,
+    /// How many blocks have been passed, and how many belong to the runs so far.
+    passed: usize,
+    claimed: usize,
 }
 
 impl Set {
-    fn open(files: &Files, path: &str) -> Result<Self> {
-        let mut blocks = Blocks::open(files, path)?;
-        let (mut globals, mut known) = (Vec::new(), None);
-        while let Some(block) = blocks.next()? {
-            globals.push(global::parse(block, &mut known));
-        }
-        let mut wanted = BTreeMap::new();
-        for key in globals.iter().flatten().flat_map(keys) {
-            *wanted.entry(key).or_insert(0) += 1;
-        }
-        // A block that cannot be read is taken to have one in every file. The counts must then bear that out.
-        let unread = globals.iter().filter(|global| global.is_err()).count();
-        let prefix = split(path).context("not a Global file")?.0;
-        let open = |((group, size), count): (GroupKey, usize)| {
-            let blocks = open_group(files, &format!("{prefix}_G{group}NP{size}ID0.out"), count + unread);
-            ((group, size), blocks.map(|blocks| (blocks, None)).map_err(|fault| fault.in_group(group)))
-        };
-        Ok(Set { globals: globals.into_iter(), groups: wanted.into_iter().map(open).collect() })
-    }
-
-    /// Takes the next run's block from each of its files, even after a fault, so that later runs stay in step.
-    fn take(&mut self, parse: bool) -> Result<Result<Record, Fault>> {
-        let mut run = self.globals.next().context("the file holds no run")?;
-        let needed: Vec<GroupKey> = match &run {
-            Ok(record) => keys(record).collect(),
-            Err(_) => self.groups.keys().copied().collect(),
-        };
-        for key @ (group, _) in needed {
-            let outcome = match self.groups.get_mut(&key).context("a group has no file")? {
-                Err(fault) => Err(fault.clone()),
-                Ok((blocks, known)) => {
-                    match (blocks.next()?.context("a group file changed while it was being read")?, &mut run) {
-                        (block, Ok(record)) if parse => group::parse(block, known, group, record),
-                        _ => Ok(()),
-                    }
-                }
-            };
-            if let (Ok(_), Err(fault)) = (&run, outcome) {
-                run = Err(fault);
+    fn open(storage: &Storage, path: &str, repair: Repair) -> Result<Self> {
+        let name = SetName::of(path).context("not a Global file")?;
+        let (mut globals, mut known) = (Blocks::open(storage, path)?, None);
+        let (mut wanted, mut runs, mut unread) = (BTreeMap::new(), 0, 0);
+        while let Some(block) = globals.next()? {
+            runs += 1;
+            match Global::parse(block, &mut known) {
+                Ok(global) => global.groups().for_each(|key| *wanted.entry(key).or_insert(0) += 1),
+                // It is taken to have a block in every file. The counts must then bear that out.
+                Err(_) => unread += 1,
             }
         }
-        Ok(run)
+        let mut groups = BTreeMap::new();
+        for (key, count) in wanted {
+            let file = match GroupFile::open(storage, &name, key, count + unread) {
+                Ok(file) => Ok(file),
+                Err(error) => Err(Fault::unless_fatal(error)?.in_group(key.0)),
+            };
+            groups.insert(key, file);
+        }
+        let globals = globals.reopened(storage, path)?;
+        let mut set =
+            Set { id: name.id(), runs, globals, known, next: 0, groups, partners: None, notes: BTreeMap::new() };
+        set.pair(storage, path, repair)?;
+        Ok(set)
+    }
+
+    /// Decides what becomes of blocks that are out of step.
+    fn pair(&mut self, storage: &Storage, path: &str, repair: Repair) -> Result<()> {
+        let is_uneven = self.groups.values().flatten().any(|file| file.count != file.expected);
+        if !is_uneven && repair == Repair::Never {
+            return Ok(());
+        }
+        let files: Vec<_> = self
+            .groups
+            .values()
+            .flatten()
+            .filter(|file| file.expected == self.runs)
+            .map(|file| (file.path.as_str(), file.count))
+            .collect();
+        let outcome = match files.len() == self.groups.len() && !files.is_empty() {
+            true => mend(storage, path, &files),
+            false if is_uneven => {
+                Err(anyhow!("a group file is missing, or the id was used for several configurations"))
+            }
+            false => Ok(None),
+        };
+        match outcome {
+            Ok(None) => {}
+            Ok(Some(mended)) if repair == Repair::Apply => {
+                self.note_unused(&mended, "leaves");
+                self.partners = Some(mended.partners);
+            }
+            Ok(Some(mended)) => {
+                self.preview(&mended);
+                let kept = mended.partners.iter().flatten().count();
+                self.refuse_uneven(&format!(
+                    "repair := true pairs {kept} of the {} by their times; or remove",
+                    self.runs
+                ));
+            }
+            Err(error) => {
+                let reason = format!("repair cannot tell the pairs, as {}", Fault::unless_fatal(error)?);
+                self.refuse_uneven(&format!("{reason}; remove"));
+                if !is_uneven && repair == Repair::Apply {
+                    let fault = Fault::new(
+                        "mispaired_repetitions",
+                        format!("a run's parts take longer than its T_total, and {reason}"),
+                    );
+                    self.partners = Some(vec![Err(fault); self.runs]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse_uneven(&mut self, advice: &str) {
+        for (&(group, _), slot) in &mut self.groups {
+            if let Ok(GroupFile { path, count, expected, .. }) = slot
+                && count != expected
+            {
+                let facts =
+                    format!("{} holds {count} blocks but the Global file calls for {expected}", file_name(path));
+                let detail = format!(
+                    "{facts}, so repetitions cannot be paired; {advice} the blocks of the run that did not finish"
+                );
+                *slot = Err(Fault::new(Fault::BLOCK_COUNT, detail).in_group(group));
+            }
+        }
+    }
+
+    fn preview(&mut self, mended: &Mended) {
+        self.note_unused(mended, "would leave");
+        for (run, fault) in
+            mended.partners.iter().enumerate().filter_map(|(run, partners)| Some((run, partners.as_ref().err()?)))
+        {
+            self.notes
+                .entry(run)
+                .or_default()
+                .push(Fault::new("would_withhold", fault.detail.replace("leaves out", "would leave out")));
+        }
+    }
+
+    fn note_unused(&mut self, mended: &Mended, verb: &str) {
+        let note = |(group, block): &(usize, String)| {
+            Fault::new("orphan_block", format!("repair {verb} out {block}")).in_group(*group)
+        };
+        self.notes.insert(0, mended.unused.iter().map(note).collect());
+    }
+
+    /// Moves past the next Global block, and claims its block in each of its files.
+    fn next_global(&mut self) -> Result<Result<Global>> {
+        let global = Global::parse(self.globals.next()?.ok_or(Fatal::Changed)?, &mut self.known);
+        let is_own = |key: &GroupKey| {
+            global.as_ref().map_or(true, |global| global.config.list(Field::Groups).get(key.0) == Some(&key.1.into()))
+        };
+        self.groups
+            .iter_mut()
+            .filter(|(key, _)| is_own(key))
+            .flat_map(|(_, file)| file)
+            .for_each(|file| file.claimed += 1);
+        self.next += 1;
+        Ok(global)
+    }
+
+    fn add(&mut self, run: usize, index: usize, batch: &mut Batch) -> Result<()> {
+        while self.next < run {
+            _ = self.next_global()?;
+        }
+        let (global, id) = (self.next_global()??, batch.ids[index]);
+        let repaired =
+            self.partners.as_ref().map(|partners| partners[run].as_ref().map_err(Fault::clone)).transpose()?;
+        let mut groups = Vec::new();
+        for key @ (group, _) in global.groups() {
+            let file = self.groups.get_mut(&key).ok_or(Fatal::Changed)?.as_mut().map_err(|fault| fault.clone())?;
+            let position = repaired.map_or(file.claimed - 1, |blocks| blocks[group]);
+            file.passed += 1 + file.blocks.pass(position - file.passed)?;
+            groups.push(GroupBlock::parse(
+                file.blocks.next()?.ok_or(Fatal::Changed)?,
+                &mut file.known,
+                group,
+                &global.config,
+            )?);
+        }
+        global.add_to(batch, index);
+        if batch.fields.has_counts() {
+            GroupBlock::add_all(&groups, batch, index);
+        }
+        batch.push(Field::ConfigId, index, &self.id.into());
+        batch.push(Field::Repetition, index, &run.into());
+        batch.notes.extend(groups.iter().flat_map(|group| group.mismatches(&global.config)).map(|fault| (id, fault)));
+        Ok(())
     }
 }
 
-fn keys(record: &Record) -> impl Iterator<Item = GroupKey> {
-    record.groups.iter().copied().enumerate()
-}
-
-fn open_group(files: &Files, path: &str, expected: usize) -> Result<Blocks, Fault> {
-    let name = file_name(path);
-    let open = || {
-        Lines::open(files.as_ref(), path)
-            .map_err(|error| Fault::new("missing_group_file", format!("group file {name} is missing: {error:#}")))
-    };
-    let mut lines = open()?;
-    let found = blocks::count(&mut lines).with_context(|| name.to_owned())?;
-    if found != expected {
-        let detail = format!(
-            "{name} holds {found} blocks but the Global file calls for {expected}, so repetitions cannot be paired; \
-             remove the blocks of the run that did not finish"
-        );
-        return Err(Fault::new("block_count", detail));
+impl GroupFile {
+    fn open(storage: &Storage, name: &SetName, (group, size): GroupKey, expected: usize) -> Result<Self> {
+        let mut missing = None;
+        for path in name.group_files(group, size) {
+            match Blocks::open(storage, &path) {
+                Ok(mut blocks) => {
+                    let count = blocks.pass(usize::MAX).with_context(|| file_name(&path).to_owned())?;
+                    let blocks = blocks.reopened(storage, &path)?;
+                    return Ok(GroupFile { path, blocks, known: None, count, expected, passed: 0, claimed: 0 });
+                }
+                Err(error) => {
+                    ensure!(is_missing(&error), error.context(file_name(&path).to_owned()));
+                    missing.get_or_insert_with(|| format!("group file {} is missing: {error:#}", file_name(&path)));
+                }
+            }
+        }
+        Err(Fault::new("missing_group_file", missing.unwrap_or_default()).into())
     }
-    Ok(Blocks::new(lines.rewound().map_or_else(open, Ok)?, path)?)
 }
 
 impl Reader for Set {
-    fn seek(&mut self, runs: Range<usize>) -> Result<()> {
-        (0..runs.start).try_for_each(|_| self.take(false).map(drop))
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+        fill(runs, batch, |run, index, batch| {
+            let id = batch.ids[index];
+            batch.notes.extend(self.notes.remove(&run).into_iter().flatten().map(|fault| (id, fault)));
+            self.add(run, index, batch)
+                .or_else(|error| Fault::unless_fatal(error).map(|fault| batch.reject(index, fault)))
+        })
     }
-
-    fn read(&mut self) -> Result<Result<Record, Fault>> {
-        self.take(true)
-    }
-}
-
-/// Reads a set to its end and gives the number of rows it expands to. Panics are not contained: this is for fuzzing.
-pub fn exercise(files: &Files, path: &str) -> Result<usize> {
-    let (mut set, mut rows) = (Set::open(files, path)?, 0);
-    while set.globals.len() > 0 {
-        if let Ok(Ok(run)) =
-            set.read()?.map(|record| crate::proteo::model::Run::new(0, path.into(), record, Fields::all()))
-        {
-            let iterations: usize = run.segments().iter().map(|segment| segment.iterations.len()).sum();
-            assert_eq!(iterations, run.t_iter.values.len());
-            crate::proteo::model::warnings::warnings(&run, None);
-            rows += iterations;
-        }
-    }
-    Ok(rows)
 }

@@ -1,0 +1,115 @@
+//! One column of some rows, in the form that is cheapest to write.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::value::{Type, Value};
+
+pub enum Cells<'a> {
+    /// For an INTEGER column, without NULL.
+    Integers(Vec<i32>),
+    /// For BIGINT and INTEGER columns, as 0 or 1 for BOOLEAN, and as microseconds for TIMESTAMP.
+    Wholes(Vec<Option<i64>>),
+    /// NaN stands for NULL.
+    Doubles(Cow<'a, [f64]>),
+    /// Texts that recur. A row picks one of `words`.
+    Words {
+        words: Cow<'a, [String]>,
+        picks: Vec<Option<u32>>,
+    },
+    /// A row is a range of `items`. Ranges may overlap, and need not cover all items.
+    Lists {
+        items: Box<Cells<'a>>,
+        ranges: Vec<Option<Range<u32>>>,
+    },
+    Each(Vec<Value<'a>>),
+    /// Each of these cells stands for some consecutive rows.
+    Repeated(Box<Cells<'a>>, &'a Repeats),
+}
+
+/// How many rows each cell stands for. All columns of the same rows share one.
+#[derive(Default)]
+pub struct Repeats {
+    /// Where the rows of each cell end.
+    ends: Vec<u32>,
+    owners: OnceCell<Vec<u32>>,
+}
+
+impl Repeats {
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.owners.take();
+    }
+
+    pub fn push(&mut self, rows: usize) {
+        self.ends.push((self.rows() + rows) as u32);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize)
+    }
+
+    /// The rows of each cell. None is empty.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)
+    }
+
+    /// Whether the ranges are so short that a loop over rows, which never branches, beats a loop over them.
+    pub fn are_short(&self) -> bool {
+        self.rows() < 24 * self.ends.len()
+    }
+
+    /// A row's cell, and its position among that cell's rows.
+    pub fn locate(&self, row: usize) -> (usize, usize) {
+        let cell = self.ends.partition_point(|&end| end as usize <= row);
+        (cell, row - cell.checked_sub(1).map_or(0, |before| self.ends[before] as usize))
+    }
+
+    /// Each row's cell.
+    pub fn owners(&self) -> &[u32] {
+        self.owners.get_or_init(|| {
+            let mut owners = vec![0; self.rows()];
+            self.ends.iter().for_each(|&end| owners.get_mut(end as usize).into_iter().for_each(|step| *step = 1));
+            let mut owner = 0;
+            for step in &mut owners {
+                owner += *step;
+                *step = owner;
+            }
+            owners
+        })
+    }
+}
+
+impl Cells<'_> {
+    pub fn rows(&self) -> usize {
+        match self {
+            Cells::Integers(cells) => cells.len(),
+            Cells::Wholes(cells) => cells.len(),
+            Cells::Doubles(cells) => cells.len(),
+            Cells::Words { picks, .. } => picks.len(),
+            Cells::Lists { ranges, .. } => ranges.len(),
+            Cells::Each(cells) => cells.len(),
+            Cells::Repeated(_, repeats) => repeats.rows(),
+        }
+    }
+
+    /// One cell of a column of `ty`.
+    pub fn get(&self, row: usize, ty: &Type) -> Value<'_> {
+        match (self, ty) {
+            (Cells::Integers(cells), _) => cells[row].into(),
+            (Cells::Wholes(cells), Type::Boolean) => cells[row].map(|flag| flag != 0).into(),
+            (Cells::Wholes(cells), Type::Timestamp) => cells[row].map(Value::Timestamp).into(),
+            (Cells::Wholes(cells), _) => cells[row].into(),
+            (Cells::Doubles(cells), _) => Value::figure(cells[row]),
+            (Cells::Words { words, picks }, _) => picks[row].map(|pick| &words[pick as usize]).into(),
+            (Cells::Lists { items, ranges }, _) => {
+                let list = |range: Range<u32>| Value::list(range.map(|item| items.get(item as usize, ty.item())));
+                ranges[row].clone().map(list).into()
+            }
+            (Cells::Each(cells), _) => cells[row].clone(),
+            (Cells::Repeated(cells, repeats), _) => cells.get(repeats.owners()[row] as usize, ty),
+        }
+    }
+}

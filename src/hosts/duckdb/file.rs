@@ -1,0 +1,66 @@
+//! A file that DuckDB opened, under either API.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::api::{Fatal, File, MISSING};
+
+/// An open file, with DuckDB's messages as errors.
+pub trait OpenFile: Send + 'static {
+    fn size(&self) -> Result<u64, String>;
+    fn seek(&self, offset: u64) -> Result<(), String>;
+    fn read(&self, buffer: &mut [u8]) -> Result<usize, String>;
+}
+
+/// Why DuckDB did not open a file.
+pub struct Refusal {
+    /// By `enable_external_access` or `allowed_directories`.
+    pub is_forbidden: bool,
+    pub message: String,
+}
+
+struct DuckFile<F> {
+    /// With its position. A seek and its read are done under one lock.
+    open: Mutex<(F, Option<u64>)>,
+    size: u64,
+}
+
+pub fn as_file(opened: Result<impl OpenFile, Refusal>) -> Result<Arc<dyn File>> {
+    // Said as every host says it, without the path that the caller adds.
+    let is_missing = |message: &str| message.ends_with(MISSING) || message.ends_with("Not a directory");
+    let open = opened.map_err(|Refusal { message, .. }| match is_missing(&message) {
+        true => anyhow!(MISSING),
+        false => Fatal::Access(message).into(),
+    })?;
+    Ok(Arc::new(DuckFile { size: open.size().map_err(Fatal::Access)?, open: Mutex::new((open, Some(0))) }))
+}
+
+/// Opening a name in the directory tells "forbidden" from "missing".
+pub fn permit_listing<F>(directory: &str, open: impl Fn(&str) -> Result<F, Refusal>) -> Result<()> {
+    match open(&format!("{}/.iter_expand_probe", directory.trim_end_matches('/'))) {
+        Err(Refusal { is_forbidden: true, .. }) => {
+            bail!(Fatal::Access(format!(
+                "cannot list {directory}: file system operations are disabled by configuration"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl<F: OpenFile> File for DuckFile<F> {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let (file, position) = &mut *self.open.lock().map_err(|_| Fatal::Access("an earlier read failed".into()))?;
+        if position.take() != Some(offset) {
+            file.seek(offset).map_err(Fatal::Access)?;
+        }
+        let read = file.read(buffer).map_err(Fatal::Access)?;
+        *position = Some(offset + read as u64);
+        Ok(read)
+    }
+}

@@ -1,0 +1,87 @@
+//! What `LOAD` does.
+
+use std::ffi::c_void;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use duckdb::Connection;
+use libduckdb_sys::*;
+
+use super::calls::{borrowed_string, c_string, filled, guard};
+use super::{scalar, table, vector};
+use crate::api::{panics, quote};
+use crate::catalog::{self, Catalog};
+use crate::hosts::duckdb::PINNED_RELEASE;
+use crate::hosts::duckdb::v2::behind_macro;
+
+/// The first version whose file system is open to extensions. An older DuckDB refuses the extension by it.
+const API_VERSION: &str = "v1.5.6";
+
+/// # Safety
+/// The first two arguments must be those that DuckDB passes to an extension's entry point.
+pub unsafe fn load(info: duckdb_extension_info, access: *const duckdb_extension_access, catalog: Catalog) -> bool {
+    // SAFETY: DuckDB keeps `info`, `access` and the database valid until this function returns.
+    unsafe {
+        let work = || {
+            panics::install_hook();
+            if !duckdb_rs_extension_api_init(info, access, API_VERSION).map_err(|error| anyhow!(error))? {
+                return Ok(false);
+            }
+            let api = (*access).get_api.context("DuckDB offers no API")?(info, c_string(API_VERSION).as_ptr());
+            vector::take_functions(api.cast())?;
+            let database = (*access).get_database.and_then(|get_database| get_database(info).as_ref());
+            register(*database.context("DuckDB offers no database")?, catalog).map(|()| true)
+        };
+        guard(work, |message| (*access).set_error.into_iter().for_each(|set_error| set_error(info, message)))
+            .unwrap_or(false)
+    }
+}
+
+/// No connection outlives this. It would keep the user's database locked after they close it.
+unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()> {
+    // SAFETY: the caller's database is open, and is only borrowed.
+    let connection = unsafe { Connection::open_from_raw(database) }?;
+    let is_pinned = load_pinned_file(&connection);
+    // SAFETY: as above. Functions are registered on a raw connection, which the `duckdb` crate does not lend.
+    let raw = unsafe { filled(|raw| _ = duckdb_connect(database, raw), duckdb_disconnect) };
+    ensure!(!raw.raw().is_null(), "cannot connect to the database");
+    if is_pinned {
+        catalog.api = "v2";
+    } else {
+        catalog.functions().try_for_each(|function| table::register(&raw, function))?;
+    }
+    for function in catalog::scalars(catalog) {
+        let name =
+            if is_pinned && function.usage.is_some() { behind_macro(function.name) } else { function.name.into() };
+        scalar::register(&raw, &name, function)?;
+    }
+    // This API can put macros only into a database. They get one in memory, so that the user's is never written to.
+    let name = free_database_name(&connection)?;
+    connection.execute_batch(&format!("ATTACH ':memory:' AS {name} (READ_WRITE)"))?;
+    Ok(connection.execute_batch(&format!("BEGIN; {} COMMIT", catalog::macro_definitions(catalog, &name)))?)
+}
+
+/// `iter`, unless the user has a database of that name.
+fn free_database_name(connection: &Connection) -> Result<String> {
+    const IS_TAKEN: &str = "SELECT count(*) > 0 FROM duckdb_databases() WHERE lower(database_name) = ?";
+    let mut name = String::from("iter");
+    while connection.query_row(IS_TAKEN, [&name], |row| row.get(0))? {
+        name += "_expand";
+    }
+    Ok(name)
+}
+
+/// Whether the pinned file is beside this one and has loaded. The release is checked here too, as a setting can turn
+/// off DuckDB's own check of the stamp.
+fn load_pinned_file(connection: &Connection) -> bool {
+    // SAFETY: both strings end in NUL, and `dladdr` fills a plain C struct.
+    let (release, own_path) = unsafe {
+        let mut library: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(load_pinned_file as *const c_void, &mut library);
+        (borrowed_string(duckdb_library_version()), borrowed_string(library.dli_fname))
+    };
+    let path = Path::new(&own_path).with_file_name("iter_expand_v2.duckdb_extension");
+    let is_wanted = std::env::var_os("ITER_EXPAND_API").is_none_or(|api| api != "v1");
+    let load = || connection.execute_batch(&format!("LOAD {}", quote::text(&path.to_string_lossy())));
+    is_wanted && release == PINNED_RELEASE && path.is_file() && load().is_ok()
+}

@@ -1,0 +1,113 @@
+//! DuckDB's file system under the v2 API, which can also match remote globs.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use anyhow::Result;
+use libduckdb_sys::v2::DUCKDB_V2_ERROR::*;
+use libduckdb_sys::v2::*;
+
+use super::calls::{DuckError, ErrorSlot, call, get, guard, own, string, text};
+use super::types::value_of;
+use crate::api::{Fatal, File, FileSystem, SETTINGS};
+use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
+use crate::hosts::duckdb::handle::Owned;
+
+pub struct SystemFiles {
+    system: duckdb_v2_file_system_handle,
+    /// As they were at binding. A context's handle is good only during its callback.
+    settings: Vec<(&'static str, String)>,
+}
+
+// SAFETY: DuckDB's own scans use the file system from all threads.
+unsafe impl Send for SystemFiles {}
+// SAFETY: as above.
+unsafe impl Sync for SystemFiles {}
+
+impl SystemFiles {
+    /// # Safety
+    /// `context` must be that of a callback in progress, and its connection must outlive the use of the result.
+    pub unsafe fn of(context: duckdb_v2_context_handle) -> Result<Self> {
+        // SAFETY: by the contract. Each value is ours.
+        unsafe {
+            let (config, mut settings) = (get!(duckdb_v2_context_get_config(context))?, Vec::new());
+            for name in SETTINGS {
+                let mut raw = std::ptr::null_mut();
+                get!(duckdb_v2_config_get_option_value(config, &text(name), &mut raw))?;
+                let value = value_of(&Owned::new(raw, |raw| _ = duckdb_v2_value_destroy(raw)))?;
+                settings.extend(value.text().ok().filter(|text| !text.is_empty()).map(|text| (name, text.into())));
+            }
+            Ok(SystemFiles { system: get!(duckdb_v2_context_get_file_system(context))?, settings })
+        }
+    }
+
+    fn try_open(&self, path: &str) -> Result<OpenHandle, Refusal> {
+        // SAFETY: the file system is alive, and each handle is created here and owned.
+        let open = || unsafe {
+            let options = own!(duckdb_v2_file_open_options_create(self.system), duckdb_v2_file_open_options_destroy)?;
+            call!(duckdb_v2_file_open_options_set_flag(options.raw(), DUCKDB_V2_FILE_FLAG::DUCKDB_V2_FILE_FLAG_READ))?;
+            own!(duckdb_v2_file_system_open(self.system, &text(path), options.raw()), duckdb_v2_file_destroy)
+        };
+        open().map(OpenHandle).map_err(|DuckError { code, message }| Refusal {
+            is_forbidden: code == DUCKDB_V2_ERROR_CONFIGURATION_PERMISSION,
+            message,
+        })
+    }
+}
+
+impl FileSystem for SystemFiles {
+    fn open(&self, path: &str) -> Result<Arc<dyn File>> {
+        as_file(self.try_open(path))
+    }
+
+    fn permit_listing(&self, directory: &str) -> Result<()> {
+        permit_listing(directory, |path| self.try_open(path))
+    }
+
+    fn setting(&self, name: &str) -> Option<String> {
+        self.settings.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone())
+    }
+
+    fn remote_glob(&self, pattern: &str) -> Result<Vec<String>> {
+        unsafe extern "C" fn add(path: *const duckdb_v2_str, paths: *mut c_void, error: ErrorSlot) {
+            // SAFETY: DuckDB passes a path, and the vector below.
+            unsafe {
+                guard(error, DUCKDB_V2_ERROR_INPUT_INVALID, || {
+                    (*paths.cast::<Vec<String>>()).push(string(*path));
+                    Ok(())
+                })
+            }
+        }
+        let mut paths: Vec<String> = Vec::new();
+        // SAFETY: the file system is alive, and `paths` outlives the call.
+        unsafe {
+            call!(duckdb_v2_file_system_path_glob(self.system, &text(pattern), Some(add), (&raw mut paths).cast()))
+        }
+        .map_err(|error| Fatal::Access(error.message))?;
+        Ok(paths)
+    }
+}
+
+struct OpenHandle(Owned<_duckdb_v2_file>);
+
+// SAFETY: a file is not tied to a thread.
+unsafe impl Send for OpenHandle {}
+
+impl OpenFile for OpenHandle {
+    fn size(&self) -> Result<u64, String> {
+        // SAFETY: the file is open.
+        unsafe { get!(duckdb_v2_file_size(self.0.raw())) }.map_err(|error| error.message)
+    }
+
+    fn seek(&self, offset: u64) -> Result<(), String> {
+        // SAFETY: the file is open.
+        unsafe { call!(duckdb_v2_file_seek(self.0.raw(), offset)) }.map_err(|error| error.message)
+    }
+
+    fn read(&self, buffer: &mut [u8]) -> Result<usize, String> {
+        // SAFETY: the file is open, and DuckDB writes at most `buffer.len()` bytes.
+        let read =
+            unsafe { get!(duckdb_v2_file_read(self.0.raw(), buffer.as_mut_ptr().cast(), buffer.len() as idx_t)) };
+        read.map(|read| read as usize).map_err(|error| error.message)
+    }
+}

@@ -1,0 +1,110 @@
+//! DuckDB's filters as conditions. What is not understood gives none.
+//!
+//! **No filter is ever accepted**, so DuckDB checks every row again. It merges and copies scans by their arguments
+//! alone, and an accepted filter would be lost in that, or applied to another scan's rows.
+
+use std::cmp::Ordering::{self, *};
+
+use libduckdb_sys::v2::DUCKDB_V2_EXPRESSION_TYPE::*;
+use libduckdb_sys::v2::*;
+
+use super::calls::{call, get, own};
+use super::types::value_of;
+use crate::api::{Admitted, Value};
+
+/// The position of a column among those of the filters, and the values of it that may pass.
+type Test = (idx_t, Admitted);
+
+/// A node of a filter.
+#[derive(Clone, Copy)]
+pub struct Expression(duckdb_v2_expression_handle);
+
+impl Expression {
+    /// # Safety
+    /// `raw` must outlive the result.
+    pub unsafe fn new(raw: duckdb_v2_expression_handle) -> Self {
+        Expression(raw)
+    }
+
+    /// Tests that each row passes for which this is true.
+    pub fn tests(self) -> Vec<Test> {
+        match (self.kind(), &self.children()[..]) {
+            (Some(DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_AND), parts) => {
+                parts.iter().flat_map(|part| part.tests()).collect()
+            }
+            // The API does not say whether an end is included.
+            (Some(DUCKDB_V2_EXPRESSION_TYPE_COMPARE_BETWEEN), &[column, low, high]) => {
+                [column.compared(&[Equal, Greater], low), column.compared(&[Less, Equal], high)]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            _ => self.test().into_iter().collect(),
+        }
+    }
+
+    fn test(self) -> Option<Test> {
+        let equals =
+            |column: Self, flag| Some((column.column()?, Admitted::compared(&[Equal], &Value::Boolean(flag))?));
+        match (self.kind()?, &self.children()[..]) {
+            (DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF, _) => equals(self, true),
+            (DUCKDB_V2_EXPRESSION_TYPE_OPERATOR_NOT, &[column]) => equals(column, false),
+            (DUCKDB_V2_EXPRESSION_TYPE_OPERATOR_IS_NULL, &[column]) => Some((column.column()?, Admitted::null())),
+            (DUCKDB_V2_EXPRESSION_TYPE_COMPARE_IN, [column, listed @ ..]) => {
+                either(listed.iter().map(|&constant| column.compared(&[Equal], constant)))
+            }
+            (DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_OR, parts) => either(parts.iter().map(|part| part.test())),
+            (kind, &[column, constant]) => column.compared(orders(kind)?, constant),
+            _ => None,
+        }
+    }
+
+    fn compared(self, orders: &[Ordering], constant: Self) -> Option<Test> {
+        constant.kind().filter(|&kind| kind == DUCKDB_V2_EXPRESSION_TYPE_VALUE_CONSTANT)?;
+        // SAFETY: the node is alive and a constant, whose copy is ours.
+        let constant = unsafe { own!(duckdb_v2_expression_constant_get_value(constant.0), duckdb_v2_value_destroy) };
+        Some((self.column()?, Admitted::compared(orders, &value_of(&constant.ok()?).ok()?)?))
+    }
+
+    fn column(self) -> Option<idx_t> {
+        self.kind().filter(|&kind| kind == DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF)?;
+        // SAFETY: the node is alive, and a column.
+        unsafe { get!(duckdb_v2_expression_column_ref_get_index(self.0)) }.ok()
+    }
+
+    fn kind(self) -> Option<DUCKDB_V2_EXPRESSION_TYPE> {
+        // SAFETY: the node is alive.
+        unsafe { get!(duckdb_v2_expression_get_type(self.0)) }.ok()
+    }
+
+    /// All of them, or none.
+    fn children(self) -> Vec<Self> {
+        // SAFETY: the node is alive, and its children with it.
+        unsafe {
+            let count = get!(duckdb_v2_expression_get_child_count(self.0)).unwrap_or(0);
+            let child = |index| get!(duckdb_v2_expression_get_child(self.0, index)).ok().map(Expression);
+            (0..count).map(child).collect::<Option<_>>().unwrap_or_default()
+        }
+    }
+}
+
+fn orders(comparison: DUCKDB_V2_EXPRESSION_TYPE) -> Option<&'static [Ordering]> {
+    Some(match comparison {
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_EQUAL | DUCKDB_V2_EXPRESSION_TYPE_COMPARE_NOT_DISTINCT_FROM => &[Equal],
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_NOTEQUAL => &[Less, Greater],
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_LESSTHAN => &[Less],
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_LESSTHANOREQUALTO => &[Less, Equal],
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_GREATERTHAN => &[Greater],
+        DUCKDB_V2_EXPRESSION_TYPE_COMPARE_GREATERTHANOREQUALTO => &[Equal, Greater],
+        _ => return None,
+    })
+}
+
+/// The union of some tests, if all are known and of one column.
+fn either(tests: impl Iterator<Item = Option<Test>>) -> Option<Test> {
+    let unite = |so_far: Option<Test>, next: Option<Test>| {
+        let ((column, admitted), next) = (so_far?, next?);
+        (column == next.0).then(|| (column, admitted.union(next.1)))
+    };
+    tests.reduce(unite)?
+}

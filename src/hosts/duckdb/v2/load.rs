@@ -1,0 +1,141 @@
+//! What the pinned file registers: every table function, and a bare name for every view.
+
+use std::ptr::{null, null_mut};
+
+use anyhow::Result;
+use libduckdb_sys::v2::DUCKDB_V2_FUNCTION_PARAMETER_KIND::*;
+use libduckdb_sys::v2::DUCKDB_V2_MACRO_FUNCTION_TYPE::*;
+use libduckdb_sys::v2::*;
+
+use super::calls::{call, get, guard, own, text};
+use super::table;
+use super::types::Factory;
+use crate::api::{Function, Type, panics};
+use crate::catalog::{Catalog, views};
+
+/// The name of the function that does the work, where the one that users call is a macro.
+pub fn behind_macro(name: &str) -> String {
+    format!("iter_behind_{name}")
+}
+
+/// # Safety
+/// `input` must be what DuckDB passes to an extension's entry point.
+pub unsafe fn load(input: *const duckdb_v2_extension_input, catalog: Catalog) {
+    // SAFETY: by the contract. The extension and the context are valid until this function returns.
+    unsafe {
+        let input = &*input;
+        if duckdb_rs_extension_api_v2_init(input, "v2.0.0") == Ok(true) {
+            guard(input.err, DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_INPUT_INVALID, || {
+                panics::install_hook();
+                Registry { extension: input.extension, factory: Factory::of(input.context)? }.add_all(catalog)
+            })
+        }
+    }
+}
+
+struct Registry {
+    extension: duckdb_v2_extension_handle,
+    factory: Factory,
+}
+
+/// A macro with a bare name.
+struct Macro<'a> {
+    kind: DUCKDB_V2_MACRO_FUNCTION_TYPE,
+    name: &'a str,
+    /// Each with its default in SQL, if it has one.
+    parameters: Vec<(&'a str, Option<&'a str>)>,
+    body: String,
+    help: &'a str,
+    example: &'a str,
+}
+
+impl Registry {
+    fn add_all(&self, catalog: Catalog) -> Result<()> {
+        catalog.functions().try_for_each(|function| self.add_function(function))?;
+        for view in views(catalog) {
+            let (name, options) = (view.relation.name, view.options());
+            let defaults = options.iter().map(|[name, _, default]| (name.as_str(), Some(default.as_str())));
+            self.add_macro(Macro {
+                kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE,
+                name,
+                parameters: [("source", None)].into_iter().chain(defaults).collect(),
+                body: view.macro_body(),
+                help: view.script.help(),
+                example: &view.example(name),
+            })?;
+        }
+        // Only this API can describe a function, and only the other has our scalar functions.
+        for (name, usage) in catalog.scalars().filter_map(|scalar| Some((scalar.name, scalar.usage?))) {
+            let parameters = usage.parameters.split(['(', ',', ' ', ')']).filter(|word| !word.is_empty());
+            self.add_macro(Macro {
+                kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_SCALAR,
+                name,
+                parameters: parameters.map(|name| (name, None)).collect(),
+                body: behind_macro(name) + usage.parameters,
+                help: usage.help,
+                example: usage.example,
+            })?;
+        }
+        Ok(())
+    }
+
+    /// **A function that prunes must have no positional parameter.** DuckDB would merge two scans of it that differ
+    /// only in their filters, and lose rows. So all are named, and a macro takes the source by position.
+    fn add_function(&self, function: &'static Function) -> Result<()> {
+        let inner = behind_macro(function.name);
+        // SAFETY: the factory and the extension are alive, and DuckDB copies what it is given.
+        unsafe {
+            let handle = own!(duckdb_v2_table_function_create(self.factory.raw()), duckdb_v2_table_function_destroy)?;
+            call!(duckdb_v2_table_function_set_name(handle.raw(), &text(&inner)))?;
+            let signature = get!(duckdb_v2_table_function_get_signature(handle.raw()))?;
+            let options = function.options.iter().map(|option| (option.name, (option.ty)()));
+            for (name, ty) in [("source", Type::Any)].into_iter().chain(options) {
+                let (ty, kind) = (self.factory.logical_type(&ty)?, DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_ONLY);
+                call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), ty.raw(), null_mut(), kind))?;
+            }
+            let docs = get!(duckdb_v2_table_function_get_docs(handle.raw()))?;
+            call!(duckdb_v2_function_docs_set_description(
+                docs,
+                &text(&format!("Serves the macro {}.", function.name))
+            ))?;
+            table::implement(&handle, function)?;
+            call!(duckdb_v2_extension_register_table_function(self.extension, handle.raw()))?;
+        }
+        let names = || function.options.iter().map(|option| option.name);
+        let passed: String =
+            function.options.iter().map(|option| format!(", {0} := {0}::{1}", option.name, (option.ty)())).collect();
+        self.add_macro(Macro {
+            kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE,
+            name: function.name,
+            parameters: [("source", None)].into_iter().chain(names().map(|name| (name, Some("NULL")))).collect(),
+            body: format!("FROM {inner}(source := source{passed})"),
+            help: function.help,
+            example: function.example,
+        })
+    }
+
+    fn add_macro(&self, Macro { kind, name, parameters, body, help, example }: Macro) -> Result<()> {
+        // SAFETY: the factory and the extension are alive, and DuckDB copies what it is given.
+        unsafe {
+            let handle =
+                own!(duckdb_v2_macro_function_create(self.factory.raw(), kind), duckdb_v2_macro_function_destroy)?;
+            call!(duckdb_v2_macro_function_set_name(handle.raw(), &text(name)))?;
+            call!(duckdb_v2_macro_function_set_body(handle.raw(), &text(&body)))?;
+            let (signature, any) =
+                (get!(duckdb_v2_macro_function_get_signature(handle.raw()))?, self.factory.logical_type(&Type::Any)?);
+            for (name, default) in parameters {
+                let default = default.map(|sql| self.factory.default(sql, &Type::Text)).transpose()?;
+                let (default, kind) = (
+                    default.as_ref().map_or(null_mut(), |value| value.raw()),
+                    DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD,
+                );
+                call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), any.raw(), default, kind))?;
+            }
+            let docs = get!(duckdb_v2_macro_function_get_docs(handle.raw()))?;
+            call!(duckdb_v2_function_docs_set_description(docs, &text(help)))?;
+            call!(duckdb_v2_function_docs_add_example(docs, null(), &text(example)))?;
+            call!(duckdb_v2_function_docs_add_category(docs, &text("iter_expand")))?;
+            Ok(call!(duckdb_v2_extension_register_macro_function(self.extension, handle.raw()))?)
+        }
+    }
+}

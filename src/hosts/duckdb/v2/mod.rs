@@ -1,0 +1,11 @@
+//! DuckDB's v2 C API, which changes with every release. It adds filters, order on all threads, progress and names.
+
+mod calls;
+mod files;
+mod filters;
+mod load;
+mod table;
+mod types;
+mod vector;
+
+pub use load::{behind_macro, load};

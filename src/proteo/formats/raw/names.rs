@@ -1,0 +1,58 @@
+//! The names of result files.
+
+use std::collections::BTreeMap;
+
+use crate::files::{extension, file_name};
+
+const GLOBAL: &str = "_Global.out";
+
+pub struct SetName<'a> {
+    /// The path up to and with `R<id>`.
+    prefix: &'a str,
+    /// What follows, without the ending of a compression.
+    rest: &'a str,
+    compression: &'a str,
+}
+
+impl<'a> SetName<'a> {
+    pub fn of(path: &'a str) -> Option<Self> {
+        let plain = extension(path).0;
+        let id = file_name(plain).strip_prefix(['R', 'r'])?;
+        let rest = id.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+        (rest.len() < id.len()).then(|| SetName {
+            prefix: &plain[..plain.len() - rest.len()],
+            rest,
+            compression: &path[plain.len()..],
+        })
+    }
+
+    pub fn id(&self) -> Option<i64> {
+        file_name(self.prefix)[1..].parse().ok()
+    }
+
+    /// Where a group's file may be. Often only the large files of a set were compressed.
+    pub fn group_files(&self, group: usize, size: i64) -> impl Iterator<Item = String> {
+        [self.compression, "", ".gz", ".zst"]
+            .into_iter()
+            .map(move |ending| format!("{}_G{group}NP{size}ID0.out{ending}", self.prefix))
+    }
+}
+
+pub fn is_global(path: &str) -> bool {
+    SetName::of(path).is_some_and(|name| name.rest.eq_ignore_ascii_case(GLOBAL))
+}
+
+/// The Global file of each set among these paths, also where only its group files are there, so that it is missed.
+/// Of a plain file and its compressed copy, the plain one counts.
+pub fn globals_of(paths: &[String]) -> Vec<String> {
+    let (mut globals, mut firsts) = (BTreeMap::new(), BTreeMap::new());
+    for (path, name) in paths.iter().filter_map(|path| Some((path, SetName::of(path)?))) {
+        if is_global(path) && (name.compression.is_empty() || !globals.contains_key(name.prefix)) {
+            globals.insert(name.prefix, path.clone());
+        } else if name.rest.starts_with("_G0NP") && name.rest.ends_with("ID0.out") {
+            firsts.insert(name.prefix, [name.prefix, GLOBAL].concat());
+        }
+    }
+    firsts.extend(globals);
+    firsts.into_values().collect()
+}

@@ -1,0 +1,101 @@
+//! The files of a source, and the ids of their runs.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::partitions::Constants;
+use crate::api::{Type, contain};
+use crate::files::Storage;
+use crate::proteo::formats::format::{Format, Size};
+use crate::proteo::formats::inputs::{format_of, run_files};
+use crate::proteo::model::Fault;
+
+pub struct Source {
+    pub storage: Storage,
+    paths: Vec<String>,
+}
+
+/// Every run has its id before any is read.
+pub struct Numbering {
+    pub storage: Storage,
+    pub files: Vec<RunFile>,
+    /// What one thread reads at a time, in order, and the position of each one's file.
+    pub parts: Vec<Range<i64>>,
+    pub owners: Vec<usize>,
+}
+
+pub struct RunFile {
+    pub path: Arc<str>,
+    pub format: &'static dyn Format,
+    pub ids: Range<i64>,
+    /// The file's stamp when its runs were counted, or why they could not be.
+    pub stamp: Result<u64, Fault>,
+}
+
+impl Source {
+    pub fn find(storage: Storage, paths: &[String]) -> Result<Self> {
+        Ok(Source { paths: run_files(&storage, paths)?, storage })
+    }
+
+    /// Scaled up from the first file.
+    pub fn size(&self) -> Size {
+        let first = &self.paths[0];
+        let size = contain(|| format_of(&self.storage, first).size(&self.storage, first)).unwrap_or_default();
+        let scale = |count: u64| count.saturating_mul(self.paths.len() as u64);
+        Size { runs: scale(size.runs), iterations: scale(size.iterations), stages: scale(size.stages) }
+    }
+
+    /// The user's own columns over all files, and how many are stored ones; those of folders follow. An unreadable
+    /// file is left for the scan to report.
+    pub fn extras(&self) -> (Vec<(String, Type)>, usize) {
+        let mut extras = Vec::new();
+        for path in &self.paths {
+            let stored = contain(|| format_of(&self.storage, path).extras(&self.storage, path)).unwrap_or_default();
+            stored.into_iter().for_each(|column| merge(&mut extras, column));
+        }
+        let stored = extras.len();
+        for (name, ty) in self.paths.iter().flat_map(|path| Constants::of(path).extras()) {
+            if extras[..stored].iter().all(|(known, _)| !known.eq_ignore_ascii_case(&name)) {
+                merge(&mut extras, (name, ty));
+            }
+        }
+        (extras, stored)
+    }
+
+    /// Counts the runs of each file, until there are `horizon` of them.
+    pub fn number(self, horizon: i64) -> Result<Numbering> {
+        let mut all = Numbering { storage: self.storage, files: Vec::new(), parts: Vec::new(), owners: Vec::new() };
+        for path in self.paths {
+            let first = all.total();
+            if first >= horizon && !all.files.is_empty() {
+                break;
+            }
+            let format = format_of(&all.storage, &path);
+            let (counts, stamp) = match contain(|| format.survey(&all.storage, &path)) {
+                Ok(survey) => (survey.parts, Ok(survey.stamp)),
+                Err(error) => (Vec::new(), Err(Fault::unless_fatal(error).with_context(|| path.clone())?)),
+            };
+            for count in counts.into_iter().filter(|&count| count > 0) {
+                all.parts.push(all.total()..all.total() + count as i64);
+                all.owners.push(all.files.len());
+            }
+            all.files.push(RunFile { path: path.into(), format, ids: first..all.total(), stamp });
+        }
+        Ok(all)
+    }
+}
+
+fn merge(columns: &mut Vec<(String, Type)>, (name, ty): (String, Type)) {
+    match columns.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
+        Some((_, known)) => *known = ty.unify(known.clone()),
+        None => columns.push((name, ty)),
+    }
+}
+
+impl Numbering {
+    pub fn total(&self) -> i64 {
+        self.parts.last().map_or(0, |ids| ids.end)
+    }
+}

@@ -1,0 +1,180 @@
+//! One thread's way through a table of runs: batch by batch, and window by window within each.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use super::column::Column;
+use super::grain::Grain;
+use super::window::Window;
+use crate::api::{Admitted, Cells, Cursor, Repeats};
+use crate::proteo::model::{Batch, Fault, Fields, Rejection, Segment};
+use crate::proteo::source::Batches;
+
+/// What the cursors of one scan share.
+pub struct Query {
+    pub grain: Grain,
+    pub columns: Arc<[Column]>,
+    /// Columns with one cell for each piece, and the values that the host will keep of each.
+    pub tests: Vec<(usize, Admitted)>,
+    pub ignore_errors: bool,
+    pub is_repairing: bool,
+    /// As advice names it.
+    pub source: String,
+}
+
+/// A batch, and the ids that are wanted of it.
+type Portion = (Arc<Batch>, Range<i64>);
+
+pub enum Feed {
+    Files(Batches),
+    Recent(Box<dyn Iterator<Item = Result<Portion>> + Send>),
+}
+
+impl Query {
+    /// Keeps the pieces that pass the tests of those columns that `applies` to.
+    fn sift(&self, batch: &Batch, pieces: &mut Vec<Segment>, applies: fn(&Column) -> bool) {
+        for (column, admitted) in self
+            .tests
+            .iter()
+            .map(|(column, admitted)| (&self.columns[*column], admitted))
+            .filter(|test| applies(test.0))
+        {
+            let mut flags = vec![true; pieces.len()];
+            admitted.sift(&(column.fill)(Window { batch, pieces, given: 0, repeats: &Repeats::default() }), &mut flags);
+            let mut flags = flags.into_iter();
+            pieces.retain(|_| flags.next() == Some(true));
+        }
+    }
+
+    fn is_wanted(&self, batch: &Batch) -> bool {
+        if self.tests.is_empty() && !matches!(self.grain, Grain::Side { is_async: true }) {
+            return true;
+        }
+        let mut pieces = self.grain.possible_pieces(batch);
+        self.sift(batch, &mut pieces, |column| !column.needs.has_counts());
+        !pieces.is_empty()
+    }
+
+    fn is_error(&self, rejection: &Rejection) -> bool {
+        !(self.ignore_errors || self.is_repairing && rejection.faults[0].check == Fault::WITHHELD)
+    }
+}
+
+pub struct Pieces {
+    query: Arc<Query>,
+    feed: Feed,
+    batch: Arc<Batch>,
+    pieces: Vec<Segment>,
+    /// The bad run that comes after `pieces`.
+    failure: Option<anyhow::Error>,
+    /// The window: its pieces, the rows of the first that came before it, and the rows of each within it.
+    window: Range<usize>,
+    given: usize,
+    repeats: Repeats,
+    /// The piece and the row within it at which the next window starts.
+    next: (usize, usize),
+}
+
+impl Pieces {
+    pub fn new(query: Arc<Query>, feed: Feed) -> Self {
+        let batch = Arc::new(Batch::new("".into(), 0, Fields::default()));
+        Pieces {
+            query,
+            feed,
+            batch,
+            pieces: Vec::new(),
+            failure: None,
+            window: 0..0,
+            given: 0,
+            repeats: Repeats::default(),
+            next: (0, 0),
+        }
+    }
+
+    /// False at the end of the part.
+    fn next_batch(&mut self) -> Result<bool> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        let query = &self.query;
+        let portion = match &mut self.feed {
+            Feed::Files(batches) => {
+                batches.next(&|batch| query.is_wanted(batch))?.map(|batch| (Arc::new(batch), 0..i64::MAX))
+            }
+            Feed::Recent(portions) => portions.next().transpose()?,
+        };
+        let Some((batch, mut ids)) = portion else { return Ok(false) };
+        if let Some(bad) =
+            batch.rejections.iter().find(|bad| query.is_error(bad) && bad.run_id.is_none_or(|id| ids.contains(&id)))
+        {
+            ids.end = bad.run_id.unwrap_or(ids.start);
+            self.failure = Some(anyhow!(
+                "{bad}\nSkip such runs with ignore_errors := true, or list them with check_runs({}).",
+                query.source
+            ));
+        }
+        self.pieces.clear();
+        query.grain.pieces(&batch, batch.positions(&ids), &mut self.pieces);
+        query.sift(&batch, &mut self.pieces, |_| true);
+        (self.batch, self.next) = (batch, (0, 0));
+        Ok(true)
+    }
+
+    fn window(&self) -> Window<'_> {
+        Window {
+            batch: &self.batch,
+            pieces: &self.pieces[self.window.clone()],
+            given: self.given,
+            repeats: &self.repeats,
+        }
+    }
+}
+
+impl Cursor for Pieces {
+    fn claim(&mut self) -> Option<usize> {
+        if let Feed::Files(batches) = &mut self.feed { batches.claim() } else { None }
+    }
+
+    fn advance(&mut self, limit: usize) -> Result<usize> {
+        while self.next.0 == self.pieces.len() {
+            if !self.next_batch()? {
+                return Ok(0);
+            }
+        }
+        let (grain, (first, given)) = (self.query.grain, self.next);
+        self.repeats.clear();
+        if grain.is_coarse() {
+            self.window = first..self.pieces.len().min(first + limit);
+            self.next.0 = self.window.end;
+            return Ok(self.window.len());
+        }
+        let (mut room, mut end, mut row) = (limit, first, given);
+        self.next = loop {
+            let left = grain.rows(&self.pieces[end]) - row;
+            self.repeats.push(left.min(room));
+            end += 1;
+            if left > room {
+                break (end - 1, row + room);
+            }
+            (room, row) = (room - left, 0);
+            if room == 0 || end == self.pieces.len() {
+                break (end, 0);
+            }
+        };
+        (self.window, self.given) = (first..end, given);
+        Ok(self.repeats.rows())
+    }
+
+    fn cells(&self, column: usize) -> Cells<'_> {
+        self.query.columns[column].cells(self.window())
+    }
+
+    fn key(&self, row: usize) -> u64 {
+        /// No run has more rows than fit below its id.
+        const POSITION_BITS: u32 = 28;
+        let (piece, row) = if self.query.grain.is_coarse() { (row, 0) } else { self.repeats.locate(row) };
+        let (row, piece) = (row + if piece == 0 { self.given } else { 0 }, &self.window().pieces[piece]);
+        ((self.batch.ids[piece.run as usize] as u64) << POSITION_BITS)
+            + self.query.grain.position(&self.batch, piece, row) as u64
+    }
+}

@@ -1,0 +1,100 @@
+//! What a table has a row for.
+
+use std::ops::Range;
+
+use crate::proteo::formats::format::Size;
+use crate::proteo::model::{Batch, Field, Fields, Segment};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    Run,
+    Group,
+    Resize,
+    Iteration,
+    /// Only the iterations that are async, or only those that are not.
+    Side {
+        is_async: bool,
+    },
+    Stage,
+    /// A segment's iteration times, and then each of its stages' times.
+    Series,
+}
+
+impl Grain {
+    /// A piece is a segment. For the coarser grains it only names a group, and makes one row.
+    pub fn pieces(self, batch: &Batch, runs: Range<usize>, pieces: &mut Vec<Segment>) {
+        match self {
+            Grain::Run => batch.each_group(runs, |group, _| pieces.extend((group.group_idx == 0).then_some(group))),
+            Grain::Group => batch.each_group(runs, |group, _| pieces.push(group)),
+            Grain::Resize => batch.each_group(runs, |group, is_last| pieces.extend((!is_last).then_some(group))),
+            Grain::Iteration | Grain::Series => batch.each_segment(runs, |segment| pieces.push(segment)),
+            Grain::Side { is_async } => {
+                batch.each_segment(runs, |segment| pieces.extend((segment.is_async == is_async).then_some(segment)))
+            }
+            Grain::Stage => batch.each_segment(runs, |segment| pieces.extend((segment.stages > 0).then_some(segment))),
+        }
+    }
+
+    /// What the pieces may be, as far as a batch without its times can tell: each group's sync and async side.
+    pub fn possible_pieces(self, batch: &Batch) -> Vec<Segment> {
+        let mut pieces = Vec::new();
+        if self.is_coarse() {
+            self.pieces(batch, 0..batch.count(), &mut pieces);
+            return pieces;
+        }
+        batch.each_group(0..batch.count(), |group, _| {
+            let has_async = batch[Field::AsynchIters].wholes[group.group as usize] != 0;
+            let sides = [false, true]
+                .into_iter()
+                .filter(|&is_async| (has_async || !is_async) && self != Grain::Side { is_async: !is_async });
+            pieces.extend(sides.map(|is_async| Segment { is_async, ..group }));
+        });
+        pieces
+    }
+
+    pub fn is_coarse(self) -> bool {
+        matches!(self, Grain::Run | Grain::Group | Grain::Resize)
+    }
+
+    #[inline]
+    pub fn rows(self, piece: &Segment) -> usize {
+        match self {
+            Grain::Run | Grain::Group | Grain::Resize => 1,
+            Grain::Iteration | Grain::Side { .. } => piece.iterations as usize,
+            Grain::Series => 1 + piece.stages as usize,
+            Grain::Stage => piece.iterations as usize * piece.stages as usize,
+        }
+    }
+
+    /// What tells a row of a piece from the others of its run.
+    pub fn position(self, batch: &Batch, piece: &Segment, row: usize) -> usize {
+        let stages = batch[Field::TotalStages].wholes[piece.run as usize] as usize;
+        match self {
+            Grain::Run | Grain::Group | Grain::Resize => piece.group_idx as usize,
+            Grain::Iteration | Grain::Side { .. } => batch.position_in_run(piece) + row,
+            Grain::Stage => batch.position_in_run(piece) * stages + row,
+            Grain::Series => batch.position_in_run(piece) * (1 + stages) + row,
+        }
+    }
+
+    pub fn estimate(self, size: Size) -> u64 {
+        match self {
+            Grain::Run | Grain::Resize => size.runs,
+            Grain::Group => size.runs.saturating_mul(2),
+            Grain::Iteration | Grain::Side { is_async: false } => size.iterations,
+            Grain::Side { is_async: true } => size.iterations / 10,
+            Grain::Stage => size.stages,
+            Grain::Series => size.runs.saturating_mul(3).saturating_mul(1 + size.stages / size.iterations.max(1)),
+        }
+    }
+
+    /// What it takes to know the rows, whatever the columns. A declared number of groups needs a list to back it.
+    pub fn fields(self) -> Fields {
+        match self {
+            Grain::Run => Fields::frame(),
+            Grain::Group | Grain::Resize => Fields::frame().with(&[Field::Groups]),
+            Grain::Iteration | Grain::Side { .. } => Fields::frame().with_counts(),
+            Grain::Stage | Grain::Series => Fields::frame().with(&[Field::StageTypes]).with_counts(),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The options that the tables of runs share.
+
+use anyhow::Result;
+
+use crate::api::{Arguments, Parameter, Type};
+use crate::proteo::formats::format::{Repair, Request};
+use crate::proteo::model::codes::DIALECTS;
+use crate::proteo::source::Reading;
+
+pub const REPAIR: Parameter = Parameter { name: "repair", ty: || Type::Boolean };
+pub const DIALECT: Parameter = Parameter { name: "dialect", ty: || Type::Text };
+
+pub const OF_TABLES: &[Parameter] =
+    &[Parameter::IGNORE_ERRORS, Parameter::RUNS, Parameter::SHARD, Parameter::FILENAME, REPAIR, DIALECT];
+
+/// With their defaults in SQL.
+pub const OF_VIEWS: &[(Parameter, &str)] = &[
+    (Parameter::IGNORE_ERRORS, "false"),
+    (Parameter::RUNS, "NULL"),
+    (Parameter::SHARD, "NULL"),
+    (REPAIR, "false"),
+    (DIALECT, "NULL"),
+];
+
+/// It asks for no field yet.
+pub fn reading(arguments: &Arguments) -> Result<Reading> {
+    let dialect = arguments.get(DIALECT, |_| Ok(()))?.map(|()| arguments.choice(DIALECT, &DIALECTS)).transpose()?;
+    let repair = if arguments.flag(REPAIR)? { Repair::Apply } else { Repair::Never };
+    Ok(Reading { request: Request { repair, ..Request::default() }, dialect })
+}

@@ -1,0 +1,56 @@
+//! `parent_expand`: a row for each spawned group, beside its parent. A piece is the parent, and the group its child.
+
+use super::column::Column;
+use super::common::{DIST, METHODS};
+use super::grain::Grain;
+use super::{common, options, resizes, table};
+use crate::api::{Function, Type::*};
+use crate::proteo::model::Field;
+
+pub const FUNCTION: Function = Function {
+    name: "parent_expand",
+    help: "A row for each spawned group, with its parent and the resize that made it. The view parent_groups reads it.",
+    example: "FROM parent_expand('examples/sample')",
+    options: options::OF_TABLES,
+    headings: |arguments| table::headings(columns(), arguments),
+    bind: |files, arguments| table::bind(files, arguments, Grain::Resize, columns()),
+    fixed_shapes: &[None],
+};
+
+fn columns() -> table::Columns {
+    let [redistribution_method, redistribution_strategy, spawn_method, spawn_strategy] =
+        METHODS.map(|setting| setting.of_resize());
+    let first = vec![
+        common::run_id(),
+        Column::whole("group_idx", Integer, common::group_idx().heading.meaning, &[], |at| {
+            i64::from(at.piece.group_idx) + 1
+        }),
+        common::group_idx()
+            .renamed("parent_group_idx")
+            .meaning("The parent's group_idx, which is also the resize's resize_idx"),
+        common::workload(),
+        common::nc().renamed("np").meaning(common::np().heading.meaning),
+        common::np().renamed("n_parents").meaning("Processes in the parent"),
+        resizes::direction(),
+        resizes::variant(),
+        spawn_method,
+        spawn_strategy,
+        redistribution_method,
+        redistribution_strategy,
+        DIST.of_resize(),
+        DIST.own().renamed("parent_dist").meaning("The parent's code of the placement on nodes"),
+        resizes::adr_pct(),
+        resizes::timer(Field::TSpawn),
+        resizes::timer(Field::TSr),
+        resizes::timer(Field::TAr),
+        resizes::t_malleability(),
+        common::n_async(),
+        common::n_sync(1),
+        common::median_sync_t_iter(1),
+        common::n_sync(0).renamed("parent_n_sync").meaning("The parent's iterations outside a resize"),
+        common::median_sync_t_iter(0)
+            .renamed("parent_median_sync_t_iter")
+            .meaning("Median seconds of a sync iteration of the parent"),
+    ];
+    table::Columns { first, last: common::identity() }
+}

@@ -1,0 +1,174 @@
+//! A grain and some columns, bound to a source.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use super::column::Column;
+use super::cursor::{Feed, Pieces, Query};
+use super::grain::Grain;
+use super::{common, options};
+use crate::api::{Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Table, Type, Value, quote};
+use crate::files::Storage;
+use crate::proteo::formats::format::Repair;
+use crate::proteo::model::{Field, Fields};
+use crate::proteo::source::{Reading, Recent, Schedule, Source};
+
+/// The user's stored columns and `filename` stand between the two.
+pub struct Columns {
+    pub first: Vec<Column>,
+    pub last: Vec<Column>,
+}
+
+impl From<Vec<Column>> for Columns {
+    fn from(first: Vec<Column>) -> Self {
+        Columns { first, last: Vec::new() }
+    }
+}
+
+/// `stored` of the extras are the files' own, and the rest their folders'.
+fn arranged(
+    Columns { mut first, mut last }: Columns,
+    arguments: &Arguments,
+    extras: &[(String, Type)],
+    stored: usize,
+) -> Result<Vec<Column>> {
+    let mut extras_left = extras.iter().enumerate().map(|(index, (name, ty))| extra(index, name, ty));
+    last.retain(|ours| extras.iter().all(|(name, _)| !name.eq_ignore_ascii_case(&ours.heading.name)));
+    first.extend(extras_left.by_ref().take(stored));
+    first.extend(arguments.flag(Parameter::FILENAME)?.then(common::filename));
+    Ok(first.into_iter().chain(last).chain(extras_left).collect())
+}
+
+/// One that is named like a field of a run's identity has that field's value in the files that lack it.
+fn extra(index: usize, name: &str, ty: &Type) -> Column {
+    let field = Field::named(name).filter(|field| field.ty().unify(ty.clone()) == *ty || *ty == Type::Any);
+    let widened = ty.clone();
+    Column::values(name, ty.clone(), "", field.as_slice(), move |at| {
+        let run = at.run();
+        let stored = at.batch.extras.get(index).and_then(|cells| cells.get(run.index)?.present()).map(Value::borrowed);
+        stored
+            .or_else(|| {
+                field
+                    .filter(|&field| run.has(field))
+                    .map(|field| at.batch[field].item(field, run.index).widen(&widened))
+            })
+            .into()
+    })
+}
+
+pub fn headings(columns: impl Into<Columns>, arguments: &Arguments) -> Result<Vec<Heading>> {
+    Ok(arranged(columns.into(), arguments, &[], 0)?.into_iter().map(|column| column.heading).collect())
+}
+
+pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl Into<Columns>) -> Result<Box<dyn Table>> {
+    let (selection, mut reading) = (arguments.selection()?, options::reading(arguments)?);
+    let source = Source::find(Storage::new(files), &arguments.source)?;
+    let (extras, stored) = if grain == Grain::Run { source.extras() } else { Default::default() };
+    let columns = arranged(columns.into(), arguments, &extras, stored)?.into();
+    reading.request.extras = extras;
+    let (paths, ignore_errors) = (arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
+    Ok(Box::new(RunTable {
+        paths,
+        source,
+        selection,
+        reading,
+        ignore_errors,
+        grain,
+        columns,
+        recent: Mutex::default(),
+    }))
+}
+
+struct RunTable {
+    paths: Vec<String>,
+    /// The files as they were when the query was planned.
+    source: Source,
+    selection: Selection,
+    reading: Reading,
+    ignore_errors: bool,
+    grain: Grain,
+    columns: Arc<[Column]>,
+    recent: Mutex<Option<Arc<Recent>>>,
+}
+
+impl RunTable {
+    /// What a scan must read, and what its cursors share.
+    fn plan(&self, columns: &[usize], conditions: &[Condition]) -> (Reading, Arc<Query>) {
+        // A column that needs the times would cost as much to test as to give.
+        let is_cheap =
+            |column: &Column| column.is_piecewise && Field::TIMES.iter().all(|&time| !column.needs.has(time));
+        let position =
+            |name: &str| self.columns.iter().position(|column| column.heading.name == name && is_cheap(column));
+        let tests: Vec<_> =
+            conditions.iter().filter_map(|test| Some((position(&test.column)?, test.admitted.clone()))).collect();
+        let used = || columns.iter().chain(tests.iter().map(|(column, _)| column)).map(|&column| &self.columns[column]);
+        let mut reading = self.reading.clone();
+        // Skipping must not depend on the columns, or two queries would see different runs.
+        let least = if self.ignore_errors { Fields::all() } else { self.grain.fields() };
+        reading.request.fields = used().fold(least, |fields, column| fields.union(column.needs));
+        if !self.ignore_errors
+            && !used().any(|column| reading.request.extras.iter().any(|(name, _)| *name == column.heading.name))
+        {
+            reading.request.extras.clear();
+        }
+        let query = Query {
+            grain: self.grain,
+            columns: self.columns.clone(),
+            tests,
+            ignore_errors: self.ignore_errors,
+            is_repairing: reading.request.repair == Repair::Apply,
+            source: if let [path] = &self.paths[..] { quote::text(path) } else { "...".into() },
+        };
+        (reading, Arc::new(query))
+    }
+
+    fn current_source(&self) -> Result<Source> {
+        Source::find(self.source.storage.renewed(), &self.paths)
+    }
+}
+
+impl Table for RunTable {
+    fn headings(&self) -> Vec<Heading> {
+        self.columns.iter().map(|column| column.heading.clone()).collect()
+    }
+
+    fn estimate(&self) -> Option<u64> {
+        let size = self.source.size();
+        let selected: i64 = self.selection.ids(size.runs.try_into().ok()?).iter().map(|ids| ids.end - ids.start).sum();
+        Some((self.grain.estimate(size) as f64 * selected as f64 / size.runs.max(1) as f64).round() as u64)
+    }
+
+    fn scan(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+        let ((reading, query), selection) = (self.plan(columns, conditions), self.selection.clone().with(conditions));
+        let numbering = self.current_source()?.number(selection.horizon())?;
+        let ids = selection.ids(numbering.total());
+        let schedule = Schedule::new(Arc::new(numbering), reading, &ids);
+        if self.ignore_errors {
+            schedule.ensure_readable()?;
+        }
+        Ok(Scan {
+            parts: schedule.part_count(),
+            cursor: Box::new(move || Box::new(Pieces::new(query.clone(), Feed::Files(schedule.batches())))),
+        })
+    }
+
+    fn probe(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+        let (mut reading, query) = self.plan(columns, conditions);
+        let mut held = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let covers = |recent: &Arc<Recent>| {
+            recent.reading.request.fields.covers(reading.request.fields)
+                && recent.reading.request.extras.len() >= reading.request.extras.len()
+        };
+        if !held.as_ref().is_some_and(covers) {
+            reading.request.fields =
+                held.iter().fold(reading.request.fields, |fields, recent| fields.union(recent.reading.request.fields));
+            *held = Some(Arc::new(Recent::new(Arc::new(self.current_source()?.number(i64::MAX)?), reading)));
+        }
+        let recent = held.clone().context("nothing is held")?;
+        let ids = self.selection.clone().with(conditions).ids(recent.numbering.total());
+        let cursor =
+            move || Box::new(Pieces::new(query.clone(), Feed::Recent(Box::new(recent.clone().batches(&ids))))) as _;
+        Ok(Scan { parts: 1, cursor: Box::new(cursor) })
+    }
+}
