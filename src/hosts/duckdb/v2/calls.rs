@@ -99,10 +99,11 @@ pub fn text(text: &str) -> duckdb_v2_str {
 /// # Safety
 /// `text` must be empty or point at that many bytes.
 pub unsafe fn string(text: duckdb_v2_str) -> String {
+    if text.len == 0 {
+        return String::new();
+    }
     // SAFETY: by the contract.
-    let bytes =
-        if text.len == 0 { &[] } else { unsafe { std::slice::from_raw_parts(text.ptr.cast(), text.len as usize) } };
-    String::from_utf8_lossy(bytes).into_owned()
+    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(text.ptr.cast(), text.len as usize) }).into_owned()
 }
 
 /// Gives DuckDB a value to keep.

@@ -1,5 +1,6 @@
 //! DuckDB's file system under the v2 API, which can also match remote globs.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -13,20 +14,42 @@ use crate::api::{Fatal, File, FileSystem, SETTINGS};
 use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
+thread_local! {
+    /// The context of the callback that this thread is in. Its file system's handle ends with it. An open file does
+    /// not: in the pinned release it refers only to the connection.
+    static CONTEXT: Cell<duckdb_v2_context_handle> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// As `guard`, for work that may open files.
+///
+/// # Safety
+/// `context` and `slot` must be those of the callback in progress.
+pub unsafe fn with_files(
+    context: duckdb_v2_context_handle,
+    slot: ErrorSlot,
+    code: DUCKDB_V2_ERROR,
+    work: impl FnOnce() -> Result<()>,
+) {
+    let outer = CONTEXT.replace(context);
+    // SAFETY: by the contract. No panic leaves the guard, so the context is always taken back.
+    unsafe { guard(slot, code, work) };
+    CONTEXT.set(outer);
+}
+
+/// Good until the callback returns. Outside of one, DuckDB refuses the null context.
+fn system() -> Result<duckdb_v2_file_system_handle, DuckError> {
+    // SAFETY: the context is alive or null.
+    unsafe { get!(duckdb_v2_context_get_file_system(CONTEXT.get())) }
+}
+
 pub struct SystemFiles {
-    system: duckdb_v2_file_system_handle,
-    /// As they were at binding. A context's handle is good only during its callback.
+    /// As they were at binding.
     settings: Vec<(&'static str, String)>,
 }
 
-// SAFETY: DuckDB's own scans use the file system from all threads.
-unsafe impl Send for SystemFiles {}
-// SAFETY: as above.
-unsafe impl Sync for SystemFiles {}
-
 impl SystemFiles {
     /// # Safety
-    /// `context` must be that of a callback in progress, and its connection must outlive the use of the result.
+    /// `context` must be that of a callback in progress.
     pub unsafe fn of(context: duckdb_v2_context_handle) -> Result<Self> {
         // SAFETY: by the contract. Each value is ours.
         unsafe {
@@ -37,16 +60,16 @@ impl SystemFiles {
                 let value = value_of(&Owned::new(raw, |raw| _ = duckdb_v2_value_destroy(raw)))?;
                 settings.extend(value.text().ok().filter(|text| !text.is_empty()).map(|text| (name, text.into())));
             }
-            Ok(SystemFiles { system: get!(duckdb_v2_context_get_file_system(context))?, settings })
+            Ok(SystemFiles { settings })
         }
     }
 
     fn try_open(&self, path: &str) -> Result<OpenHandle, Refusal> {
         // SAFETY: the file system is alive, and each handle is created here and owned.
         let open = || unsafe {
-            let options = own!(duckdb_v2_file_open_options_create(self.system), duckdb_v2_file_open_options_destroy)?;
+            let options = own!(duckdb_v2_file_open_options_create(system()?), duckdb_v2_file_open_options_destroy)?;
             call!(duckdb_v2_file_open_options_set_flag(options.raw(), DUCKDB_V2_FILE_FLAG::DUCKDB_V2_FILE_FLAG_READ))?;
-            own!(duckdb_v2_file_system_open(self.system, &text(path), options.raw()), duckdb_v2_file_destroy)
+            own!(duckdb_v2_file_system_open(system()?, &text(path), options.raw()), duckdb_v2_file_destroy)
         };
         open().map(OpenHandle).map_err(|DuckError { code, message }| Refusal {
             is_forbidden: code == DUCKDB_V2_ERROR_CONFIGURATION_PERMISSION,
@@ -81,7 +104,7 @@ impl FileSystem for SystemFiles {
         let mut paths: Vec<String> = Vec::new();
         // SAFETY: the file system is alive, and `paths` outlives the call.
         unsafe {
-            call!(duckdb_v2_file_system_path_glob(self.system, &text(pattern), Some(add), (&raw mut paths).cast()))
+            call!(duckdb_v2_file_system_path_glob(system()?, &text(pattern), Some(add), (&raw mut paths).cast()))
         }
         .map_err(|error| Fatal::Access(error.message))?;
         Ok(paths)

@@ -10,7 +10,7 @@ use libduckdb_sys::v2::DUCKDB_V2_ERROR::{
 use libduckdb_sys::v2::*;
 
 use super::calls::{ErrorSlot, call, get, guard, opaque, own, state, text};
-use super::files::SystemFiles;
+use super::files::{SystemFiles, with_files};
 use super::filters::Expression;
 use super::types::{Factory, value_of};
 use super::vector::SizedVector;
@@ -54,7 +54,7 @@ unsafe extern "C" fn bind(
 ) {
     // SAFETY: the handles are valid during the callback. DuckDB runs no plan after its connection has closed.
     unsafe {
-        guard(error, UNBOUND, || {
+        with_files(context, error, UNBOUND, || {
             let function = *state!(duckdb_v2_function_bind_get_user_data(info) as &Function);
             let argument =
                 |index| value_of(&own!(duckdb_v2_function_bind_get_arg_value(info, index), duckdb_v2_value_destroy)?);
@@ -97,10 +97,10 @@ unsafe extern "C" fn note_filters(
     }
 }
 
-unsafe extern "C" fn start(info: duckdb_v2_table_function_init_global_info_handle, _: Context, error: ErrorSlot) {
+unsafe extern "C" fn start(info: duckdb_v2_table_function_init_global_info_handle, context: Context, error: ErrorSlot) {
     // SAFETY: `info` is valid during the callback, and the bind data is what `bind` set.
     unsafe {
-        guard(error, INVALID, || {
+        with_files(context, error, INVALID, || {
             let bound = &*state!(duckdb_v2_table_function_init_global_get_bind_data(info) as Bound);
             let column = |index| Ok(get!(duckdb_v2_table_function_init_global_get_column_index(info, index))? as usize);
             let count = get!(duckdb_v2_table_function_init_global_get_column_count(info))?;
@@ -136,10 +136,10 @@ unsafe extern "C" fn claim(info: duckdb_v2_table_function_claim_batch_info_handl
     }
 }
 
-unsafe extern "C" fn next_chunk(info: duckdb_v2_table_function_exec_info_handle, _: Context, error: ErrorSlot) {
+unsafe extern "C" fn next_chunk(info: duckdb_v2_table_function_exec_info_handle, context: Context, error: ErrorSlot) {
     // SAFETY: as for `claim`. The chunk has a flat vector of the declared type for each projected column.
     unsafe {
-        guard(error, INVALID, || {
+        with_files(context, error, INVALID, || {
             let bound = &*state!(duckdb_v2_table_function_exec_get_bind_data(info) as Bound);
             let running = &*state!(duckdb_v2_table_function_exec_get_global_state(info) as Running);
             let worker = &mut *state!(duckdb_v2_table_function_exec_get_local_state(info) as Worker);
