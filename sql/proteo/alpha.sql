@@ -3,18 +3,19 @@
 -- twin_n: The twin's n
 -- twin_median: The twin's median seconds
 -- alpha: median / twin_median
+-- twin_name: The twin's variant_name
 WITH measured AS MATERIALIZED (
-    SELECT variants.* EXCLUDE (n_resizes), metric, n, median
-    FROM variants JOIN resize_summary USING (workload, np, nc, variant)
-    WHERE metric IN ('t_malleability', 't_spawn')
+    SELECT * EXCLUDE (n_resizes, sample, figures), figures.n, figures.median FROM samples WHERE metric IN ('t_malleability', 't_spawn')
 )
-SELECT own.* EXCLUDE (blocking_spawn_strategy),
-    twin.variant AS twin, twin.n AS twin_n, twin.median AS twin_median, own.median / nullif(twin.median, 0) AS alpha
+SELECT own.* EXCLUDE (blocking_spawn_strategy, labels, keys),
+    twin.variant AS twin, twin.n AS twin_n, twin.median AS twin_median, own.median / nullif(twin.median, 0) AS alpha,
+    unnest(own.labels), twin.labels.variant_name AS twin_name
 FROM measured AS own
 LEFT JOIN measured AS twin
-    ON twin.is_blocking AND NOT own.is_blocking
-    AND twin.workload = own.workload AND twin.np = own.np AND twin.nc = own.nc AND twin.metric = own.metric
+    ON twin.is_blocking AND NOT own.is_blocking AND twin.keys.cell = own.keys.cell AND twin.metric = own.metric
     AND twin.spawn_method = own.spawn_method AND twin.redistribution_method = own.redistribution_method
     AND twin.dist = own.dist AND twin.next_dist = own.next_dist
     AND twin.spawn_strategy = coalesce(own.blocking_spawn_strategy, own.spawn_strategy)
-ORDER BY own.workload, own.np, own.nc, own.metric, own.variant_idx, twin.variant_idx;
+    -- The same code means another strategy in dialect C.
+    AND suffix(twin.variant, 'dialect C') = suffix(own.variant, 'dialect C')
+ORDER BY own.keys.place ASC, encode(own.metric) ASC, own.variant_idx ASC, twin.variant_idx ASC NULLS LAST;

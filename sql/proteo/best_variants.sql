@@ -1,45 +1,55 @@
--- Which variant wins each cell, and which tie with it at the 5% level.
--- rank: 1 for the lowest median; NULL where the median is not above 0, which means that the step was not performed
+-- Which variant wins each cell, and which tie with it.
+-- Option: level DOUBLE := 0.05
+-- Option: method VARCHAR := 'ranks'
+-- Option: tolerance DOUBLE := 0.05
+-- Option: bound DOUBLE := NULL
+-- Option: choose VARCHAR := 'most_cells'
+-- rank: 1 for the lowest median, or mean if parametric; NULL where the step was not performed or the bound rules it out
 -- kruskal_h: Kruskal-Wallis statistic over the cell's ranked variants
 -- kruskal_p: Its p-value; NULL with one variant, one value each, or all values equal
--- p_vs_best: Conover-Iman p-value against the variant of rank 1
+-- p_vs_best: p-value against the variant of rank 1: Conover-Iman's, or Student's if parametric
 -- p_vs_best_holm: The same, corrected by Holm's method over all pairs of the cell
 -- shapiro_w: Shapiro-Wilk statistic of this variant's values
 -- shapiro_p: Its p-value
--- tied_with_best: The tests do not tell it from the best
--- within_tolerance: Its median is at most 5% above the best
--- chosen: Of the cell's tied variants, the one that ties in most cells of the workload
+-- tied_with_best: The method does not tell it from the best
+-- within_tolerance: Its median is at most the tolerance above the lowest
+-- chosen: Of the cell's tied variants, the one that ties in most cells of the series, or with choose := 'lowest' the best
 -- few_repetitions: n is below 5
-WITH samples AS (
-    SELECT workload, np, nc, metric, variant, list(value) AS sample FROM resize_metrics GROUP BY ALL
-), ranked AS MATERIALIZED (
-    SELECT * EXCLUDE (mean, stddev, min, q1, q3, max, log_median_se),
-        CASE WHEN median > 0 THEN row_number() OVER (PARTITION BY workload, np, nc, metric ORDER BY median <= 0, median, variant_idx) END AS rank
-    FROM resize_summary JOIN samples USING (workload, np, nc, metric, variant)
-), pooled AS (
-    SELECT workload, np, nc, metric, arg_min(variant, rank) AS best, min(median) AS best_median,
-        flatten(list(sample)) AS observations, flatten(list(repeat([variant], len(sample)))) AS labels
-    FROM ranked WHERE rank IS NOT NULL GROUP BY ALL
-), pairs AS (
-    SELECT workload, np, nc, metric, if(pair.a = best, pair.b, pair.a) AS variant, pair.p, pair.p_holm
-    FROM (SELECT workload, np, nc, metric, best, unnest(iter_conover_iman(observations, labels)) AS pair FROM pooled)
-    WHERE best IN (pair.a, pair.b)
+-- anova_f: One-way ANOVA's statistic over the cell's ranked variants
+-- anova_p: Its p-value
+-- n_ranked: Ranked variants of the cell; with 1, there was no contest
+WITH entered AS MATERIALIZED (
+    -- A resource manager's bound admits only the variants whose resize is nearly as short as the cell's shortest.
+    SELECT * EXCLUDE (resize_s),
+        CASE
+            WHEN $bound IS NULL THEN true
+            WHEN $bound > 0 AND $bound < 1 THEN coalesce(resize_s <= (1 + $bound) * min(resize_s) OVER (PARTITION BY keys.cell), false)
+            ELSE error('bound must be between 0 and 1')
+        END AS is_admitted
+    FROM (
+        SELECT *, max(figures.median) FILTER (metric = 't_malleability' AND figures.median > 0) OVER (PARTITION BY keys.variant) AS resize_s
+        FROM samples
+    )
+), verdicts AS (
+    SELECT metric, unnest(list(keys.variant ORDER BY variant_idx ASC)) AS variant_key,
+        unnest(iter_contest(list(CASE WHEN is_admitted THEN sample END ORDER BY variant_idx ASC), $method, $level, $tolerance)) AS verdict
+    FROM entered
+    GROUP BY keys.cell, metric
 ), judged AS (
-    SELECT ranked.* EXCLUDE (sample),
-        overall.h AS kruskal_h, overall.p AS kruskal_p,
-        if(rank = 1 AND kruskal_p IS NOT NULL, 1, pairs.p) AS p_vs_best,
-        if(rank = 1 AND kruskal_p IS NOT NULL, 1, pairs.p_holm) AS p_vs_best_holm,
-        iter_shapiro_wilk(sample).w AS shapiro_w, iter_shapiro_wilk(sample).p AS shapiro_p,
-        rank IS NOT NULL AND coalesce(kruskal_p > 0.05 OR p_vs_best >= 0.05, true) AS tied_with_best,
-        rank IS NOT NULL AND median <= 1.05 * best_median AS within_tolerance,
-        n < 5 AS few_repetitions
-    FROM ranked
-    LEFT JOIN (SELECT workload, np, nc, metric, best_median, iter_kruskal_wallis(observations, labels) AS overall FROM pooled)
-        USING (workload, np, nc, metric)
-    LEFT JOIN pairs USING (workload, np, nc, metric, variant)
+    SELECT entered.* EXCLUDE (n_resizes, blocking_spawn_strategy, is_blocking, sample, figures, is_admitted),
+        figures.n, figures.median, verdict.*, iter_shapiro_wilk(sample) AS shapiro,
+        CASE $choose
+            WHEN 'most_cells' THEN count(*) FILTER (verdict.tied_with_best) OVER (PARTITION BY keys.series, entered.metric, variant)
+            WHEN 'lowest' THEN -verdict.rank
+            ELSE error('choose must be most_cells or lowest')
+        END AS claim
+    FROM entered JOIN verdicts ON variant_key = keys.variant AND verdicts.metric = entered.metric
 )
-SELECT * EXCLUDE (cells_tied),
-    tied_with_best
-        AND row_number() OVER (PARTITION BY workload, np, nc, metric ORDER BY tied_with_best DESC, cells_tied DESC, variant_idx) = 1 AS chosen
-FROM (SELECT *, count(*) FILTER (tied_with_best) OVER (PARTITION BY workload, metric, variant) AS cells_tied FROM judged)
-ORDER BY workload, np, nc, metric, rank, variant_idx;
+SELECT * EXCLUDE (labels, keys, shapiro, claim, tied_with_best, within_tolerance, anova_f, anova_p, n_ranked),
+    shapiro.w AS shapiro_w, shapiro.p AS shapiro_p, tied_with_best, within_tolerance, n < 5 AS few_repetitions,
+    tied_with_best AND 1 = row_number() OVER (
+        PARTITION BY keys.cell, metric ORDER BY tied_with_best DESC, claim DESC NULLS LAST, variant_idx ASC
+    ) AS chosen,
+    labels.*, anova_f, anova_p, n_ranked
+FROM judged
+ORDER BY keys.place ASC, encode(metric) ASC, rank ASC NULLS LAST, variant_idx ASC;

@@ -1,4 +1,6 @@
 -- Whether spawned groups iterate as fast as launched ones of the same size, by the variant that made them.
+-- np: Processes in the spawned groups
+-- n_parents: Processes in their parents
 -- metric: t_iter, or t_stage for the stage at stage_idx
 -- stage_idx: The stage; NULL for whole iterations
 -- n: Sync iterations of the spawned groups
@@ -7,22 +9,20 @@
 -- initial_median: Their median seconds
 -- coherence: median / initial_median; expected near 1, and NULL if no run started at np
 WITH medians AS MATERIALIZED (
-    SELECT * EXCLUDE (figures), figures.n, figures.median
-    FROM (
-        SELECT workload, np, n_parents, made_by AS variant, phase_idx, stage_idx, iter_pooled(list(times)) AS figures
-        FROM timings JOIN group_variants USING (run_id, group_idx)
-        WHERE NOT is_async
-        GROUP BY ALL
-    )
+    SELECT size_key, made_key, phase_idx, timed, min(stage_name) AS stage_name, iter_pooled(list(times)) AS figures
+    FROM kept_timings
+    WHERE NOT is_async
+    GROUP BY ALL
+), launched AS (
+    SELECT size_key, phase_idx, timed, figures AS initial FROM medians WHERE made_key IS NULL
 )
 SELECT
-    spawned.workload, spawned.np, spawned.n_parents,
-    variants.* EXCLUDE (workload, np, nc, n_resizes, blocking_spawn_strategy, is_blocking),
-    spawned.phase_idx, if(spawned.stage_idx IS NULL, 't_iter', 't_stage') AS metric, spawned.stage_idx, spawned.n, spawned.median,
-    coalesce(launched.n, 0) AS initial_n, launched.median AS initial_median, spawned.median / nullif(launched.median, 0) AS coherence
-FROM medians AS spawned
-JOIN variants ON variants.workload = spawned.workload AND variants.variant = spawned.variant
-    AND variants.np = spawned.n_parents AND variants.nc = spawned.np
-LEFT JOIN medians AS launched ON launched.n_parents IS NULL AND launched.workload = spawned.workload AND launched.np = spawned.np
-    AND launched.phase_idx = spawned.phase_idx AND launched.stage_idx IS NOT DISTINCT FROM spawned.stage_idx
-ORDER BY spawned.workload, spawned.np, spawned.n_parents, variant_idx, spawned.phase_idx, spawned.stage_idx NULLS FIRST;
+    workload, nc AS np, contenders.np AS n_parents,
+    contenders.* EXCLUDE (workload, np, nc, n_resizes, blocking_spawn_strategy, is_blocking, labels, keys),
+    phase_idx, CASE WHEN timed < 0 THEN 't_iter' ELSE 't_stage' END AS metric, nullif(timed, -1) AS stage_idx,
+    figures.n, figures.median,
+    coalesce(initial.n, 0) AS initial_n, initial.median AS initial_median, figures.median / nullif(initial.median, 0) AS coherence,
+    labels.*, stage_name
+FROM (SELECT * FROM medians LEFT JOIN launched USING (size_key, phase_idx, timed))
+JOIN contenders ON made_key = keys.variant
+ORDER BY encode(labels.campaign) ASC NULLS LAST, encode(workload) ASC, nc ASC, keys.place ASC, variant_idx ASC, phase_idx ASC, timed ASC;

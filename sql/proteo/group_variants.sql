@@ -1,7 +1,5 @@
--- Each group with the variant that made it and the one that ended it. Analyses join it to timings.
+-- Each group with the variant that made it and the one that ended it.
 -- made_by: The variant of the resize that made the group
 -- ended_by: The variant of the resize that ended it
-SELECT run_id, group_idx, workload, np, nc, n_parents, n_async, made_by, ended_by
-FROM groups
-LEFT JOIN (SELECT run_id, resize_idx + 1 AS group_idx, variant AS made_by FROM resizes) USING (run_id, group_idx)
-LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant AS ended_by FROM resizes) USING (run_id, group_idx);
+-- is_excluded: Analyses leave the run out, as it has a negative timer
+SELECT run_id, group_idx, workload, np, nc, n_parents, n_async, made_by, ended_by, campaign, setup, is_excluded FROM keyed_groups;

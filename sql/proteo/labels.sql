@@ -5,4 +5,4 @@
 -- code: The code, as text
 -- label: Its meaning; combined strategies are joined by +
 CREATE MACRO labels() AS TABLE
-FROM (SELECT unnest(iter_labels(), recursive := true)) ORDER BY dialect, field, length(code), code;
+FROM (SELECT unnest(iter_labels(), recursive := true)) ORDER BY (encode(dialect), encode(field), length(code), encode(code)) ASC;

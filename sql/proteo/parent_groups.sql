@@ -1,8 +1,4 @@
 -- Each spawned group beside its parent, with the resize that made it.
--- parent_group_idx: The parent's group_idx, which is also the resize's resize_idx
--- parent_dist: The parent's code of the placement on nodes
--- parent_n_sync: The parent's iterations outside a resize
--- parent_median_sync_t_iter: Median seconds of a sync iteration of the parent
 SELECT
     child.run_id AS run_id, child.group_idx AS group_idx, parent.group_idx AS parent_group_idx, child.workload AS workload,
     child.np AS np, child.n_parents AS n_parents, direction, variant,
@@ -17,4 +13,4 @@ SELECT
 FROM groups AS child
 JOIN groups AS parent ON parent.run_id = child.run_id AND parent.group_idx = child.group_idx - 1
 JOIN resizes ON resizes.run_id = parent.run_id AND resizes.resize_idx = parent.group_idx
-ORDER BY child.run_id, child.group_idx;
+ORDER BY child.run_id ASC, child.group_idx ASC;

@@ -1,20 +1,32 @@
 -- Each run with its configuration: the whole sequence of its sizes and of its variants.
+-- Option: include_negative BOOLEAN := false
 -- sizes: The processes of each group, as 2>8>4
+-- np: Processes in the first group
+-- nc: Processes in the last group
 -- variant: The variant of each resize, separated by semicolons; none if there is no resize
+-- adr_pct: ADR as a percentage of SDR + ADR. This and the codes are NULL unless all the run's resizes agree
+-- t_spawn: Seconds to create processes, over all resizes
+-- t_redistribution: t_sr + t_ar, over all resizes
+-- t_malleability: Seconds of all resizes
+-- variant_name: The variant_name of each resize, separated by semicolons
+-- is_excluded: Analyses leave the run out, as it has a negative timer
 WITH sized AS (
-    SELECT run_id, any_value(workload) AS workload, string_agg(np, '>' ORDER BY group_idx) AS sizes,
-        arg_min(np, group_idx) AS np, arg_max(np, group_idx) AS nc, any_value(t_total) AS t_total
+    SELECT run_id, any_value(workload) AS workload, string_agg(np, '>' ORDER BY group_idx ASC) AS sizes,
+        arg_min(np, group_idx) AS np, arg_max(np, group_idx) AS nc, any_value(t_total) AS t_total,
+        any_value(struct_pack(campaign, config_id, repetition, setup, is_excluded := has_negative_timer AND NOT $include_negative)) AS labels
     FROM groups
     GROUP BY run_id
+), ran AS (
+    SELECT run_id, resize_idx, variant, variant_name, redistribution_method, ran_redistribution_strategy AS redistribution_strategy,
+        ran_spawn_method AS spawn_method, ran_spawn_strategy AS spawn_strategy, adr_pct, t_spawn, t_redistribution, t_malleability
+    FROM keyed_resizes JOIN (SELECT keys.variant AS variant_key, labels.variant_name FROM contenders) USING (variant_key)
 ), resized AS (
-    SELECT run_id, string_agg(variant, '; ' ORDER BY resize_idx) AS variant,
-        -- A code is given if all the run's resizes agree on it.
-        if(count(DISTINCT COLUMNS('^(adr_pct|(spawn|redistribution)_(method|strategy))$')) = 1,
-            min(COLUMNS('^(adr_pct|(spawn|redistribution)_(method|strategy))$')), NULL),
+    SELECT run_id, string_agg(COLUMNS('^variant'), '; ' ORDER BY resize_idx ASC),
+        CASE WHEN min(COLUMNS('_(pct|method|strategy)$')) = max(COLUMNS('_(pct|method|strategy)$')) THEN min(COLUMNS('_(pct|method|strategy)$')) END,
         -- A sum with a part missing is unknown.
-        if(count(COLUMNS('^t_(spawn|redistribution|malleability)$')) = count(*),
-            sum(COLUMNS('^t_(spawn|redistribution|malleability)$') ORDER BY resize_idx), NULL)
-    FROM resizes
+        CASE WHEN count(COLUMNS('^t_')) = count(*) THEN sum(COLUMNS('^t_') ORDER BY resize_idx ASC) END
+    FROM ran
     GROUP BY run_id
 )
-SELECT * REPLACE (coalesce(variant, 'none') AS variant) FROM sized LEFT JOIN resized USING (run_id);
+SELECT * EXCLUDE (labels, variant_name) REPLACE (coalesce(variant, 'none') AS variant), labels.*, coalesce(variant_name, 'none') AS variant_name
+FROM sized LEFT JOIN resized USING (run_id);

@@ -1,14 +1,26 @@
 -- Where an iteration's time goes: each stage's median, by workload, size, and sync or async.
+-- n: Times that are not missing
+-- median: Their median seconds
 -- share: The stage's part of the sum of the medians, which need not equal t_iter
-WITH keyed AS MATERIALIZED (
-    SELECT run_id, workload, dense_rank() OVER (ORDER BY workload)::INTEGER AS workload_key FROM groups WHERE group_idx = 0
+-- n_excluded: Groups of this size that were left out, as their runs have a negative timer
+WITH sizes AS (
+    SELECT size_key, any_value(COLUMNS(['campaign', 'workload', 'series', 'np', 'factor_s'])), count(*) FILTER (is_excluded) AS n_excluded
+    FROM keyed_groups
+    GROUP BY size_key
 ), medians AS (
-    SELECT workload_key, np, is_async, phase_idx, stage_idx, any_value(stage_type) AS stage_type,
-        count(t_stage) AS n, median(t_stage) AS median
-    FROM stages JOIN keyed USING (run_id)
+    SELECT size_key, is_async, phase_idx, timed AS stage_idx, min(stage_type) AS stage_type, min(stage_name) AS stage_name,
+        iter_pooled(list(times)) AS figures
+    FROM kept_timings
+    WHERE timed >= 0
     GROUP BY ALL
+), shared AS (
+    -- The sum comes before the join, which gives each stage a copy of the workload's text.
+    SELECT *, figures.median / nullif(sum(figures.median) OVER (PARTITION BY size_key, is_async, phase_idx), 0) AS share FROM medians
+), placed AS (
+    SELECT *, row_number() OVER (ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), encode(series), np, factor_s) ASC) AS place
+    FROM sizes
 )
-SELECT workload, medians.* EXCLUDE (workload_key),
-    median / nullif(sum(median) OVER (PARTITION BY workload, np, is_async, phase_idx), 0) AS share
-FROM medians JOIN (SELECT DISTINCT workload, workload_key FROM keyed) USING (workload_key)
-ORDER BY workload, np, is_async, phase_idx, stage_idx;
+SELECT workload, np, is_async, phase_idx, stage_idx, stage_type, figures.n, figures.median, share,
+    campaign, series, factor_s, stage_name, n_excluded
+FROM shared JOIN placed USING (size_key)
+ORDER BY place ASC, is_async ASC, phase_idx ASC, stage_idx ASC;

@@ -26,6 +26,6 @@ pub use scalar::{Body, Prepared, Scalar, Usage};
 pub use script::Script;
 pub(crate) use script::{script, scripts};
 pub use selection::{Admitted, Condition, Selection, overlaps};
-pub use subject::{Relation, Subject};
+pub use subject::{Relation, Stored, Subject};
 pub use table::{Cursor, Function, Heading, Scan, Table};
 pub use value::{Type, Value, quoted};

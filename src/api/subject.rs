@@ -1,9 +1,12 @@
 //! All that one subject offers, as one value.
 
+use anyhow::Result;
+
 use super::arguments::Parameter;
 use super::scalar::Scalar;
 use super::script::Script;
 use super::table::Function;
+use super::value::Value;
 
 pub struct Subject {
     /// Also the name of its folders in `src`, `sql` and `tests`.
@@ -16,6 +19,7 @@ pub struct Subject {
     pub relations: &'static [Relation],
     /// The options of its views, with their defaults in SQL. A view passes them on to the functions that have them.
     pub view_options: &'static [(Parameter, &'static str)],
+    pub stored: Option<Stored>,
 }
 
 /// A table or a view over one source, by the name under which views read it.
@@ -25,29 +29,66 @@ pub struct Relation {
     pub function: Option<&'static Function>,
     /// One SELECT over earlier relations. Beside a function, it is plain SQL that any database can store.
     pub script: Option<Script>,
+    /// Whether users can call it. Otherwise it only serves other views.
+    pub is_public: bool,
+    /// What its function is always given, beside the options of the view.
+    pub arguments: &'static str,
+}
+
+/// How a subject's views read a table, a view or a DataFrame in place of files. Both take its name and the options.
+pub struct Stored {
+    /// Whether a source may be such a name, as it does not look like one of the subject's files.
+    pub may_be_named: fn(&str) -> bool,
+    /// A query that is run once and goes by the name `Stored::ROWS`.
+    pub rows: fn(&str, &Value) -> Result<String>,
+    /// What stands in for the function of the relation that is named last.
+    pub relation: fn(&str, &Value, &str) -> String,
+}
+
+impl Stored {
+    pub const ROWS: &str = "iter_stored_rows";
 }
 
 impl Subject {
     /// What a subject starts from.
-    pub const EMPTY: Subject =
-        Subject { name: "", functions: &[], scalars: Vec::new, macros: &[], relations: &[], view_options: &[] };
+    pub const EMPTY: Subject = Subject {
+        name: "",
+        functions: &[],
+        scalars: Vec::new,
+        macros: &[],
+        relations: &[],
+        view_options: &[],
+        stored: None,
+    };
 
     /// Its own table functions, and those of its relations.
     pub fn all_functions(&self) -> impl Iterator<Item = &'static Function> + use<> {
-        self.relations.iter().filter_map(|relation| relation.function).chain(self.functions.iter().copied())
+        self.relations
+            .iter()
+            .filter(|relation| relation.is_public)
+            .filter_map(|relation| relation.function)
+            .chain(self.functions.iter().copied())
     }
 }
 
 impl Relation {
     pub const fn table(name: &'static str, function: &'static Function) -> Self {
-        Relation { name, function: Some(function), script: None }
+        Relation { name, function: Some(function), script: None, is_public: true, arguments: "" }
     }
 
     pub const fn native(function: &'static Function, script: Script) -> Self {
-        Relation { name: script.name, function: Some(function), script: Some(script) }
+        Relation { script: Some(script), ..Relation::table(script.name, function) }
     }
 
     pub const fn view(script: Script) -> Self {
-        Relation { name: script.name, function: None, script: Some(script) }
+        Relation { name: script.name, function: None, script: Some(script), is_public: true, arguments: "" }
+    }
+
+    pub const fn helper(script: Script) -> Self {
+        Relation { is_public: false, ..Relation::view(script) }
+    }
+
+    pub const fn helper_table(name: &'static str, function: &'static Function, arguments: &'static str) -> Self {
+        Relation { is_public: false, arguments, ..Relation::table(name, function) }
     }
 }

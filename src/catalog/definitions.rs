@@ -9,11 +9,20 @@ use crate::api::{Relation, Scalar, Script, Value, paths, quote};
 use crate::files::absolute;
 
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
-    let fields = [("name", Text), ("query", Text), ("plain_query", Text), ("function", Text), ("reads", Text.list())];
+    let fields = [
+        ("name", Text),
+        ("query", Text),
+        ("plain_query", Text),
+        ("function", Text),
+        ("reads", Text.list()),
+        ("is_public", Boolean),
+    ];
     let definitions = Struct(fields.map(|(name, ty)| (name.into(), ty)).into()).list();
     vec![
-        Scalar::new("iter_view_query", [Text, Any, Any], Text, move |[name, source, options]| {
-            Ok(View::named(catalog, name.text()?)?.query(&Call { source: paths(source)?, options }).into())
+        Scalar::new("iter_view_query", [Text, Any, Any, Text], Text, move |[name, source, options, search_path]| {
+            Ok(View::named(catalog, name.text()?)?
+                .query(&Call { source: paths(source)?, options }, search_path.text().unwrap_or_default())?
+                .into())
         }),
         Scalar::new("iter_view_definitions", [Any, Any], definitions, move |[source, options]| {
             let call = Call { source: absolute_paths(&paths(source)?)?, options };
@@ -31,6 +40,7 @@ fn definition(catalog: Catalog, relation: &Relation, call: &Call) -> Value<'stat
         call.plain_query(relation).into(),
         relation.function.map(|function| function.name).into(),
         Value::list(others),
+        relation.is_public.into(),
     ])
 }
 
@@ -42,7 +52,7 @@ fn absolute_paths(paths: &[String]) -> Result<Vec<String>> {
 pub fn sqlite_views(catalog: Catalog, paths: &[String], flags: &[(&str, bool)]) -> Result<(String, Vec<&'static str>)> {
     let source = quote::text(&serde_json::to_string(&absolute_paths(paths)?)?);
     let (mut script, mut names) = (String::new(), Vec::new());
-    for (_, &Relation { name, function, .. }) in catalog.relations() {
+    for (_, &Relation { name, function, .. }) in catalog.relations().filter(|(_, relation)| relation.is_public) {
         let Some(function) = function else { continue };
         let options: String =
             flags.iter().map(|(option, flag)| format!(" AND {option} = {}", u8::from(*flag))).collect();

@@ -12,6 +12,9 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
         Scalar::new("iter_functions", [], texts(["name", "kind", "parameters", "help", "example"]), move |[]| {
             Ok(rows(functions(catalog)))
         }),
+        Scalar::new("iter_meaning", [Text, Text], Text, move |[view, column]| {
+            Ok(View::named(catalog, view.text()?)?.meaning(column.text()?)?.into())
+        }),
         Scalar::new("iter_columns", [], texts(["function_name", "column_name", "meaning"]), move |[]| {
             Ok(rows(columns(catalog)?))
         }),
@@ -50,7 +53,7 @@ fn functions(catalog: Catalog) -> Vec<[String; 5]> {
         .collect()
 }
 
-/// A view or macro lists only the columns that it introduces.
+/// A view lists the columns that it introduces.
 fn columns(catalog: Catalog) -> Result<Vec<[String; 3]>> {
     let mut columns = Vec::new();
     for function in catalog.functions() {
@@ -58,7 +61,12 @@ fn columns(catalog: Catalog) -> Result<Vec<[String; 3]>> {
         columns
             .extend(headings.iter().map(|heading| [function.name, &heading.name, heading.meaning].map(String::from)));
     }
-    for script in views(catalog).map(|view| view.script).chain(catalog.macros()) {
+    for view in views(catalog) {
+        let name = format!("iter.{}", view.relation.name);
+        columns
+            .extend(view.introduced().into_iter().map(|(column, meaning)| [&name, column, meaning].map(String::from)));
+    }
+    for script in catalog.macros() {
         columns.extend(
             script.columns().map(|(name, meaning)| [format!("iter.{}", script.name), name.into(), meaning.into()]),
         );

@@ -1,10 +1,12 @@
 //! A view is one SELECT over its subject's relations. That one text serves as a table macro, as a view in the user's
 //! DuckDB database, and as a view in SQLite.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 use super::subjects::Catalog;
-use crate::api::{Function, Relation, Script, Subject, Value, quote};
+use crate::api::{Arguments, Function, Relation, Script, Stored, Subject, Value, quote};
 
 #[derive(Clone, Copy)]
 pub struct View {
@@ -20,9 +22,8 @@ pub struct Call<'a> {
 }
 
 pub fn views(catalog: Catalog) -> impl Iterator<Item = View> {
-    catalog
-        .relations()
-        .filter_map(|(subject, relation)| Some(View { subject, relation, script: relation.script.as_ref()? }))
+    let public = catalog.relations().filter(|(_, relation)| relation.is_public);
+    public.filter_map(|(subject, relation)| Some(View { subject, relation, script: relation.script.as_ref()? }))
 }
 
 impl View {
@@ -56,6 +57,29 @@ impl View {
         all
     }
 
+    /// What a column means: as the view says, or else as the nearest relation that it reads and that says it.
+    pub fn meaning(self, column: &str) -> Result<Option<&'static str>> {
+        for relation in self.lineage().into_iter().rev() {
+            let headings = relation.function.map(|function| (function.headings)(&Arguments::default())).transpose()?;
+            let native =
+                headings.into_iter().flatten().find(|heading| heading.name == column).map(|heading| heading.meaning);
+            let explained = relation.script.iter().flat_map(Script::columns).find(|(name, _)| *name == column);
+            if let Some(meaning) = explained.map(|(_, meaning)| meaning).or(native) {
+                return Ok(Some(meaning));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The columns that it explains, with those of the helpers that it is the first to show.
+    pub fn introduced(self) -> Vec<(&'static str, &'static str)> {
+        let before = self.subject.relations.iter().take_while(|relation| relation.name != self.relation.name).last();
+        let helper = before
+            .filter(|relation| !relation.is_public && self.script.reads().contains(&relation.name))
+            .and_then(|relation| relation.script);
+        helper.iter().chain([self.script]).flat_map(Script::columns).collect()
+    }
+
     /// A query of the macro, as it is called here.
     pub fn example(self, called: &str) -> String {
         format!("FROM {called}('examples/sample')")
@@ -70,30 +94,48 @@ impl View {
     /// The body of its macro. It asks for the query when it is called: parsing all of them at LOAD would be slow.
     pub fn macro_body(self) -> String {
         let options: Vec<_> = self.options().iter().map(|[name, ty, _]| format!("'{name}': {name}::{ty}")).collect();
-        match self.relation.function {
-            Some(function) => {
-                let passed = self.subject.view_options.iter().map(|(option, _)| format!(", {0} := {0}", option.name));
-                format!("FROM {}(source{})", function.name, passed.collect::<String>())
-            }
-            None => {
-                format!("FROM query(iter_view_query('{}', source, {{{}}}))", self.relation.name, options.join(", "))
-            }
-        }
+        let options = options.join(", ");
+        format!(
+            "FROM query(iter_view_query('{}', source, {{{options}}}, current_setting('file_search_path')))",
+            self.relation.name
+        )
     }
 
     /// As a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
-    pub fn query(self, call: &Call) -> String {
-        let binding =
-            |relation: &Relation| format!("{} AS NOT MATERIALIZED ({})", relation.name, call.native_query(relation));
-        let bindings: Vec<String> = self.lineage().into_iter().map(binding).collect();
-        format!("WITH {}\nFROM {}", bindings.join(",\n"), self.relation.name)
+    pub fn query(self, call: &Call, search_path: &str) -> Result<String> {
+        let stored = self
+            .subject
+            .stored
+            .as_ref()
+            .zip(call.table_name(search_path))
+            .filter(|(stored, name)| (stored.may_be_named)(name));
+        let mut bindings = Vec::new();
+        if let Some((stored, name)) = stored {
+            bindings.push(format!("{} AS MATERIALIZED ({})", Stored::ROWS, (stored.rows)(name, call.options)?));
+        }
+        for relation in self.lineage() {
+            let query = match stored.filter(|_| relation.function.is_some()) {
+                Some((stored, name)) => (stored.relation)(name, call.options, relation.name),
+                None => call.native_query(relation),
+            };
+            bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));
+        }
+        Ok(format!("WITH {}\nFROM {}", bindings.join(",\n"), self.relation.name))
     }
 }
 
 impl Call<'_> {
+    /// The source, if it reads as the name of a table and no file or folder has that name.
+    fn table_name(&self, search_path: &str) -> Option<&str> {
+        let [name] = &self.source[..] else { return None };
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.')) && !name.starts_with('.');
+        let exists = search_path.split(',').chain([""]).any(|folder| Path::new(folder.trim()).join(name).exists());
+        ((is_plain && !name.is_empty() || name.ends_with('"')) && !exists).then_some(name)
+    }
+
     /// By the relation's function, if it has one.
     pub fn native_query(&self, relation: &Relation) -> String {
-        relation.function.map_or_else(|| self.plain_query(relation), |function| self.scan(function))
+        relation.function.map_or_else(|| self.plain_query(relation), |function| self.scan(function, relation.arguments))
     }
 
     /// By the relation's script, if it has one.
@@ -106,7 +148,7 @@ impl Call<'_> {
         script.options().fold(script.sql(), fill)
     }
 
-    fn scan(&self, function: &Function) -> String {
+    fn scan(&self, function: &Function, fixed: &str) -> String {
         let mut arguments = match &self.source[..] {
             [path] => quote::text(path),
             paths => quote::literal(&Value::list(paths)),
@@ -117,6 +159,7 @@ impl Call<'_> {
                 arguments += &format!(", {} := {}", option.name, quote::literal(value));
             }
         }
+        arguments.extend((!fixed.is_empty()).then(|| format!(", {fixed}")));
         format!("SELECT * FROM {}({arguments})", function.name)
     }
 }

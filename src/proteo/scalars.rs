@@ -1,39 +1,44 @@
-//! The functions behind `iter.expand_table` and `iter.labels`.
+//! The functions that put codes into words, for the views.
 
-use anyhow::bail;
+use anyhow::Result;
 
-use super::formats::format::Request;
-use super::formats::row::NamedRows;
-use super::model::{Batch, Fields, codes, validate};
-use super::tables::iterations::AsStructs;
+use super::model::codes::{self, Coding};
+use super::model::{Variant, naming};
 use crate::api::{Scalar, Type::*, Value};
 
 pub fn scalars() -> Vec<Scalar> {
-    let labels = Struct(["dialect", "field", "code", "label"].map(|name| (name.into(), Text)).into()).list();
+    let texts = |names: [&str; 4]| Struct(names.map(|name| (name.into(), Text)).into()).list();
+    let row = |cells: [String; 4]| Value::tuple(cells.map(Value::from));
     vec![
-        expand_row(),
-        Scalar::new("iter_labels", [], labels, |[]| {
-            Ok(Value::list(codes::labels().into_iter().map(|row| Value::tuple(row.map(Value::from)))))
+        Scalar::new("iter_labels", [], texts(["dialect", "field", "code", "label"]), move |[]| {
+            Ok(Value::list(codes::labels().into_iter().map(row)))
         }),
+        Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.integer().ok().map(naming::placement).into())),
+        Scalar::new(
+            "iter_variant_names",
+            [Any],
+            texts(["variant", "variant_name", "spawn", "redistribution"]),
+            move |[listed]| {
+                let variants: Vec<Variant> = listed.items_or_none()?.iter().map(variant).collect::<Result<_>>()?;
+                let named = variants.iter().zip(naming::short_names(&variants)).map(|(variant, name)| {
+                    let [spawn, redistribution] = variant.in_words();
+                    row([variant.to_string(), name, spawn, redistribution])
+                });
+                Ok(Value::list(named))
+            },
+        ),
     ]
 }
 
-fn expand_row() -> Scalar {
-    let structs = AsStructs::new();
-    Scalar::new(
-        "iter_expand_row",
-        [Text, BigInt, Any, Boolean],
-        structs.ty(),
-        move |[table, id, row, ignore_errors]| {
-            let mut batch = Batch::new(table.text()?.into(), id.integer()?, Fields::all());
-            batch.add_runs(1);
-            NamedRows::new(Request { fields: Fields::all(), ..Request::default() }).add(&mut batch, 0, row.borrowed());
-            validate(&mut batch);
-            match batch.rejections.first() {
-                None => Ok(structs.rows(&batch)),
-                Some(_) if *ignore_errors == Value::Boolean(true) => Ok(Value::Null),
-                Some(rejection) => bail!("{rejection}\nSkip such runs with ignore_errors := true."),
-            }
-        },
-    )
+/// From a row of `variants`.
+fn variant(row: &Value) -> Result<Variant> {
+    Ok(Variant {
+        spawn_method: row.field("spawn_method").integer()?,
+        spawn_strategy: row.field("spawn_strategy").text()?.into(),
+        redistribution_method: row.field("redistribution_method").integer()?,
+        redistribution_strategy: row.field("redistribution_strategy").text()?.into(),
+        adr_pct: row.field("adr_pct").number()?,
+        dist: [row.field("dist").integer()?, row.field("next_dist").integer()?],
+        coding: Coding::named(row.field("coding").text().ok()),
+    })
 }

@@ -1,6 +1,10 @@
 //! Statistics that several subjects use.
 
+mod change;
+mod contest;
 mod describe;
+mod holm;
+mod means;
 mod median;
 mod ranks;
 mod sample;

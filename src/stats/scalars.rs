@@ -1,9 +1,12 @@
 //! Statistical tests as functions of lists. Native aggregates crash DuckDB 1.5.6, so macros wrap these around `list()`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 
-use super::describe::Description;
-use super::describe::describe;
+use super::change::{Change, Side, compare};
+use super::contest::{Rules, Standing};
+use super::describe::{Description, describe};
 use super::median::median;
 use super::ranks::{Comparison, Ranks};
 use super::sample::Test;
@@ -14,13 +17,42 @@ use crate::api::{Scalar, Type::*, Value};
 pub fn scalars() -> Vec<Scalar> {
     let labelled = || [Double.list(), Text.list()];
     let (kruskal, shapiro, conover) = (test_fields("h"), test_fields("w"), comparison_fields());
-    let figures = description_fields();
+    let (figures, standing, change) = (description_fields(), standing_fields(), change_fields());
     vec![
         Scalar::new("iter_kruskal_wallis", labelled(), struct_type(&kruskal), move |[values, labels]| {
-            Ok(to_struct(&kruskal, &ranks(values, labels)?.kruskal_wallis()))
+            Ok(to_struct(&kruskal, &ranks(values, labels)?.0.kruskal_wallis()))
         }),
         Scalar::new("iter_conover_iman", labelled(), struct_type(&conover).list(), move |[values, labels]| {
-            Ok(Value::list(ranks(values, labels)?.conover_iman().iter().map(|pair| to_struct(&conover, pair))))
+            let (ranks, labels) = ranks(values, labels)?;
+            let labelled =
+                ranks.conover_iman().into_iter().map(|pair| (pair.groups.map(|group| labels[group].clone()), pair));
+            Ok(Value::list(labelled.map(|pair| to_struct(&conover, &pair))))
+        }),
+        Scalar::new(
+            "iter_contest",
+            [Double.list().list(), Text, Double, Double],
+            struct_type(&standing).list(),
+            move |[samples, method, level, tolerance]| {
+                let (rules, samples) =
+                    (Rules::new(method.text()?, level.number()?, tolerance.number()?)?, samples.items_or_none()?);
+                let samples = samples.iter().map(Value::numbers_or_none).collect::<Result<Vec<_>>>()?;
+                Ok(Value::list(
+                    rules
+                        .judge(&samples.iter().map(AsRef::as_ref).collect::<Vec<_>>())?
+                        .iter()
+                        .map(|own| to_struct(&standing, own)),
+                ))
+            },
+        ),
+        Scalar::new("iter_compare", [Any, Double], struct_type(&change).list(), move |[rows, margin]| {
+            let margin = margin.number()?;
+            ensure!(margin >= 0.0, "margin must be at least 0, not {margin}");
+            let rows = rows
+                .items_or_none()?
+                .iter()
+                .map(|row| Ok([side(row.field("old"))?, side(row.field("new"))?]))
+                .collect::<Result<Vec<_>>>()?;
+            Ok(Value::list(compare(&rows, margin).iter().map(|row| to_struct(&change, row))))
         }),
         Scalar::new(
             "iter_pooled",
@@ -47,10 +79,26 @@ pub fn scalars() -> Vec<Scalar> {
     ]
 }
 
-fn ranks(values: &Value, labels: &Value) -> Result<Ranks> {
+/// With the labels of the groups, in their order.
+fn ranks(values: &Value, labels: &Value) -> Result<(Ranks, Vec<String>)> {
     let (values, labels) = (values.numbers_or_none()?, labels.items_or_none()?);
     ensure!(values.len() == labels.len(), "there are {} values but {} labels", values.len(), labels.len());
-    Ranks::new(labels.iter().zip(values.iter().copied()).filter_map(|(label, value)| Some((label.text().ok()?, value))))
+    let mut groups = BTreeMap::<&str, Vec<f64>>::new();
+    for (label, &value) in labels.iter().zip(values.iter()).filter(|(_, value)| !value.is_nan()) {
+        label.text().into_iter().for_each(|label| groups.entry(label).or_default().push(value));
+    }
+    let (labels, groups): (Vec<_>, Vec<_>) =
+        groups.into_iter().map(|(label, values)| (label.to_owned(), values)).unzip();
+    Ok((Ranks::new(&groups)?, labels))
+}
+
+fn side(processes: &Value) -> Result<Side> {
+    let seconds = |process: &Value| Ok(process.numbers_or_none()?.into_owned());
+    processes.present().map(|processes| processes.items()?.iter().map(seconds).collect()).transpose()
+}
+
+fn figure<R: 'static>(name: &str, get: fn(&R) -> f64) -> RowColumn<R> {
+    column(name, Double, "", move |row| Value::figure(get(row)))
 }
 
 fn test_fields(statistic: &str) -> Vec<RowColumn<Test>> {
@@ -62,8 +110,6 @@ fn test_fields(statistic: &str) -> Vec<RowColumn<Test>> {
 }
 
 fn description_fields() -> Vec<RowColumn<Description>> {
-    let figure =
-        |name, get: fn(&Description) -> f64| column(name, Double, "", move |sample| Value::figure(get(sample)));
     vec![
         column("n", BigInt, "", |sample: &Description| sample.n.into()),
         figure("median", |sample| sample.median),
@@ -77,12 +123,44 @@ fn description_fields() -> Vec<RowColumn<Description>> {
     ]
 }
 
-fn comparison_fields() -> Vec<RowColumn<Comparison>> {
+type Labelled = ([String; 2], Comparison);
+
+fn comparison_fields() -> Vec<RowColumn<Labelled>> {
     vec![
-        column("a", Text, "", |pair: &Comparison| (&pair.labels[0]).into()),
-        column("b", Text, "", |pair: &Comparison| (&pair.labels[1]).into()),
-        column("t", Double, "", |pair: &Comparison| Value::figure(pair.t)),
-        column("p", Double, "", |pair: &Comparison| Value::figure(pair.p)),
-        column("p_holm", Double, "", |pair: &Comparison| Value::figure(pair.p_holm)),
+        column("a", Text, "", |([a, _], _): &Labelled| a.into()),
+        column("b", Text, "", |([_, b], _): &Labelled| b.into()),
+        figure("t", |(_, pair)| pair.t),
+        figure("p", |(_, pair)| pair.p),
+        figure("p_holm", |(_, pair)| pair.p_holm),
+    ]
+}
+
+fn standing_fields() -> Vec<RowColumn<Standing>> {
+    vec![
+        column("rank", BigInt, "", |own: &Standing| own.rank.into()),
+        figure("kruskal_h", |own| own.kruskal.statistic),
+        figure("kruskal_p", |own| own.kruskal.p),
+        figure("p_vs_best", |own| own.p_vs_best[0]),
+        figure("p_vs_best_holm", |own| own.p_vs_best[1]),
+        column("tied_with_best", Boolean, "", |own: &Standing| own.is_tied.into()),
+        column("within_tolerance", Boolean, "", |own: &Standing| own.is_within_tolerance.into()),
+        figure("anova_f", |own| own.anova.statistic),
+        figure("anova_p", |own| own.anova.p),
+        column("n_ranked", BigInt, "", |own: &Standing| own.ranked.into()),
+    ]
+}
+
+fn change_fields() -> Vec<RowColumn<Change>> {
+    vec![
+        column("n_old", BigInt, "", |change: &Change| change.n[0].into()),
+        column("n_new", BigInt, "", |change: &Change| change.n[1].into()),
+        figure("ratio", |change| change.ratio),
+        figure("ci_low", |change| change.interval[0]),
+        figure("ci_high", |change| change.interval[1]),
+        figure("p", |change| change.p),
+        figure("p_adjusted", |change| change.p_adjusted),
+        column("verdict", Text, "", |change: &Change| change.verdict.into()),
+        column("unit_of_replication", Text, "", |change: &Change| change.unit.into()),
+        column("note", Text, "", |change: &Change| (!change.notes.is_empty()).then(|| change.notes.join("; ")).into()),
     ]
 }

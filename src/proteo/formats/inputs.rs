@@ -49,6 +49,16 @@ pub fn format_of(storage: &Storage, path: &str) -> &'static dyn Format {
     }
 }
 
+pub fn config_id(path: &str) -> Option<i64> {
+    names::SetName::of(path).filter(|_| names::is_global(path))?.id()
+}
+
+pub fn has_format_ending(path: &str) -> bool {
+    by_ending(path).is_some()
+        || ["out", "tar", "zip"].contains(&extension(path).1.as_str())
+        || extension(path).0 != path
+}
+
 /// With its rank in `TABLES`.
 fn by_ending(path: &str) -> Option<(usize, &'static dyn Format)> {
     let ending = extension(path).1;

@@ -30,6 +30,11 @@ pub fn name(dialects: &str, column: &str, code: i64) -> Option<&'static str> {
     rows.find_map(|&(_, _, first, names)| names.get(usize::try_from(code.checked_sub(first)?).ok()?).copied())
 }
 
+/// The name or, failing that, the code after the key that Proteo prints it with.
+pub fn word(dialects: &str, column: &str, key: &str, code: i64) -> String {
+    name(dialects, column, code).map_or_else(|| format!("{key}={code}"), String::from)
+}
+
 /// Each dialect, column, code and name. D and E list the codes of a combined strategy, in any order.
 pub fn labels() -> Vec<[String; 4]> {
     let mut labels = Vec::new();
@@ -65,7 +70,36 @@ pub enum Coding {
     Unknown,
 }
 
+impl Coding {
+    pub fn name(self) -> Option<&'static str> {
+        [(Coding::Primes, "primes"), (Coding::Lists, "lists")]
+            .into_iter()
+            .find(|known| known.0 == self)
+            .map(|known| known.1)
+    }
+
+    pub fn named(name: Option<&str>) -> Self {
+        [Coding::Primes, Coding::Lists].into_iter().find(|known| known.name() == name).unwrap_or(Coding::Unknown)
+    }
+
+    /// Those that a run in this coding may be in.
+    pub fn dialects(self) -> &'static str {
+        match self {
+            Coding::Primes => "C",
+            Coding::Lists => "DE",
+            Coding::Unknown => "CDE",
+        }
+    }
+}
+
 impl Run<'_> {
+    pub const CODING_FIELDS: &'static [Field] = &[Field::Dialect, Field::TSpawnReal];
+
+    /// The dialects that the run may be in.
+    pub fn dialects(self) -> &'static str {
+        DIALECTS.into_iter().find(|&known| self.dialect() == Some(known)).unwrap_or(self.coding().dialects())
+    }
+
     pub fn dialect(&self) -> Option<&str> {
         self.words(Field::Dialect).next()
     }

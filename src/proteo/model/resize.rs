@@ -84,6 +84,12 @@ impl Resize<'_> {
         self.requested_variant().once_applied(self.size(), self.is_checked())
     }
 
+    pub fn is_first_visit(self) -> bool {
+        let cell = |index: usize| &self.run.wholes(Field::Groups)[index..index + 2];
+        let mut earlier = self.run.resizes().take(self.index);
+        !earlier.any(|other| cell(other.index) == cell(self.index) && other.variant() == self.variant())
+    }
+
     /// NaN if it is missing.
     #[inline]
     pub fn timer(self, timer: Field) -> f64 {

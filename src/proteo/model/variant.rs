@@ -79,8 +79,7 @@ fn as_list(codes: impl Iterator<Item = u32>) -> String {
 /// codes that look the same.
 impl fmt::Display for Variant {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name =
-            |column, key, code| codes::name("CDE", column, code).map_or_else(|| format!("{key}={code}"), String::from);
+        let name = |column, key, code| codes::word("CDE", column, key, code);
         write!(
             f,
             "{} SS={}, {} RS={}, ADR {}%, {}>{}{}",

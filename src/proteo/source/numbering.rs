@@ -9,8 +9,8 @@ use super::partitions::Constants;
 use crate::api::{Type, contain};
 use crate::files::Storage;
 use crate::proteo::formats::format::{Format, Size};
-use crate::proteo::formats::inputs::{format_of, run_files};
-use crate::proteo::model::Fault;
+use crate::proteo::formats::inputs::{config_id, format_of, run_files};
+use crate::proteo::model::{Fault, Field};
 
 pub struct Source {
     pub storage: Storage,
@@ -91,6 +91,19 @@ fn merge(columns: &mut Vec<(String, Type)>, (name, ty): (String, Type)) {
     match columns.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
         Some((_, known)) => *known = ty.unify(known.clone()),
         None => columns.push((name, ty)),
+    }
+}
+
+impl RunFile {
+    pub fn campaign(&self) -> Option<String> {
+        Constants::of(&self.path)
+            .of_fields()
+            .find(|(field, _)| *field == Field::Campaign)
+            .and_then(|(_, name)| name.present().map(ToString::to_string))
+    }
+
+    pub fn config_id(&self) -> Option<i64> {
+        config_id(&self.path)
     }
 }
 

@@ -23,7 +23,7 @@ impl Constants {
         Constants(constants)
     }
 
-    fn of_fields(&self) -> impl Iterator<Item = (Field, &Value<'static>)> {
+    pub fn of_fields(&self) -> impl Iterator<Item = (Field, &Value<'static>)> {
         self.0.iter().filter_map(|(name, cell)| Some((Field::named(name).filter(|field| field.depth() == 0)?, cell)))
     }
 

@@ -24,6 +24,8 @@ fn columns() -> Vec<RowColumn<RunFile>> {
         column("n_runs", BigInt, "Its runs, bad ones too; NULL if they cannot be counted", |file: &RunFile| {
             file.stamp.is_ok().then_some(file.ids.end - file.ids.start).into()
         }),
+        column("campaign", Text, "That of its partition folder", |file: &RunFile| file.campaign().into()),
+        column("config_id", BigInt, "The number in R<id> of a Global file", |file: &RunFile| file.config_id().into()),
     ]
 }
 

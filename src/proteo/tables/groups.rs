@@ -17,7 +17,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> table::Columns {
+pub(super) fn columns() -> table::Columns {
     let mut all = vec![
         common::run_id(),
         common::group_idx(),

@@ -5,10 +5,8 @@ use anyhow::Result;
 use super::column::Column;
 use super::common::Setting;
 use super::grain::Grain;
-use super::window::Window;
 use super::{common, options, script_layout, table};
-use crate::api::{Arguments, Cells, Function, Parameter, Repeats, Type, Value};
-use crate::proteo::model::Batch;
+use crate::api::{Arguments, Function, Parameter, Type};
 
 const LAYOUT: Parameter = Parameter { name: "layout", ty: || Type::Text };
 
@@ -55,7 +53,7 @@ fn layout(arguments: &Arguments) -> Result<Vec<Column>> {
     Ok(if is_proteo { script_layout::columns() } else { columns() })
 }
 
-fn columns() -> Vec<Column> {
+pub(super) fn columns() -> Vec<Column> {
     let mut all = vec![
         common::run_id(),
         common::group_idx(),
@@ -76,32 +74,4 @@ fn columns() -> Vec<Column> {
     all.extend(common::stage_lists());
     all.push(common::phase_idx());
     all
-}
-
-/// The rows of runs that are already in the database, as a list of structs.
-pub struct AsStructs(Vec<Column>);
-
-impl AsStructs {
-    pub fn new() -> Self {
-        AsStructs(columns())
-    }
-
-    pub fn ty(&self) -> Type {
-        Type::Struct(self.0.iter().map(|column| (column.heading.name.clone(), column.heading.ty.clone())).collect())
-            .list()
-    }
-
-    pub fn rows(&self, batch: &Batch) -> Value<'static> {
-        let (mut pieces, mut repeats) = (Vec::new(), Repeats::default());
-        Grain::Iteration.pieces(batch, 0..batch.count(), &mut pieces);
-        pieces.iter().for_each(|piece| repeats.push(Grain::Iteration.rows(piece)));
-        let window = Window { batch, pieces: &pieces, given: 0, repeats: &repeats };
-        let cells: Vec<Cells> = self.0.iter().map(|column| column.cells(window)).collect();
-        let row = |row| {
-            Value::tuple(
-                cells.iter().zip(&self.0).map(|(cells, column)| cells.get(row, &column.heading.ty).into_owned()),
-            )
-        };
-        Value::list((0..repeats.rows()).map(row))
-    }
 }

@@ -18,6 +18,7 @@ pub mod resizes;
 pub mod runs;
 mod script_layout;
 pub mod stages;
+pub mod structs;
 mod table;
 pub mod timings;
 mod window;

@@ -17,7 +17,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> table::Columns {
+pub(super) fn columns() -> table::Columns {
     let [redistribution_method, redistribution_strategy, spawn_method, spawn_strategy] =
         METHODS.map(|setting| setting.of_resize());
     let first = vec![

@@ -20,7 +20,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> table::Columns {
+pub(super) fn columns() -> table::Columns {
     let duration = Resize::DURATION_FIELDS;
     let mut all = vec![
         common::run_id(),
@@ -67,6 +67,17 @@ fn columns() -> table::Columns {
         of_variant("ran_redistribution_strategy", "The redistribution strategy that Proteo used", |resize| {
             Some(resize.variant().redistribution_strategy)
         }),
+        of_variant(
+            "coding",
+            "How strategies are numbered: primes in dialect C, lists later; NULL if the run does not show it",
+            |resize| resize.run.coding().name().map(String::from),
+        ),
+        Column::flag(
+            "is_first_visit",
+            "No earlier resize of the run has the same cell and variant",
+            Resize::VARIANT_FIELDS,
+            |at| at.resize().is_first_visit(),
+        ),
     ]);
     table::Columns { first: all, last }
 }

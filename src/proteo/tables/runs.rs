@@ -16,7 +16,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> table::Columns {
+pub(super) fn columns() -> table::Columns {
     let column = |&field: &Field| match field {
         Field::FormatVersion => Column::whole(field.name(), field.ty(), field.meaning(), &[], |_| FORMAT_VERSION),
         _ => Column::field(field.name(), field),

@@ -19,7 +19,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> Vec<Column> {
+pub(super) fn columns() -> Vec<Column> {
     vec![
         common::run_id(),
         common::group_idx(),

@@ -1,11 +1,13 @@
 //! `timing_expand`: the measured times as a few long lists, so that an analysis joins and groups those, not each time.
 
+use foldhash::HashMap;
+
 use super::column::Column;
 use super::grain::Grain;
 use super::window::Window;
 use super::{common, options, table};
 use crate::api::{Cells, Function, Type::*};
-use crate::proteo::model::Field;
+use crate::proteo::model::{Field, Run, codes};
 
 pub const FUNCTION: Function = Function {
     name: "timing_expand",
@@ -17,7 +19,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-fn columns() -> Vec<Column> {
+pub(super) fn columns() -> Vec<Column> {
     vec![
         common::run_id(),
         common::group_idx(),
@@ -33,7 +35,44 @@ fn columns() -> Vec<Column> {
             )
         }),
         Column::rowwise("times", Double.list(), "Measured seconds, in order", &Field::TIMES, times),
+        Column::whole("first_iter_idx", Integer, "The iter_idx of the first of those times", &[], |at| {
+            i64::from(at.piece.iter_idx)
+        })
+        .counted(),
+        Column::rowwise("stage_type", Integer, "Code of the stage's kind of work", &[], |window| {
+            Cells::Wholes(types(window).map(|(_, code)| code).collect())
+        }),
+        Column::rowwise(
+            "stage_name",
+            Text,
+            "The stage's kind of work, or its code where the dialect is unknown",
+            Run::CODING_FIELDS,
+            names,
+        ),
     ]
+}
+
+/// For each row, its run and its stage's type.
+fn types(window: Window) -> impl Iterator<Item = (Run, Option<i64>)> {
+    window.spans().flat_map(move |(piece, rows)| {
+        let codes = &window.batch[Field::StageTypes].wholes[piece.stage_range()];
+        rows.map(move |row| (window.batch.run(piece.run as usize), row.checked_sub(1).map(|stage| codes[stage])))
+    })
+}
+
+fn names(window: Window) -> Cells {
+    let (mut words, mut known, mut dialects) = (Vec::new(), HashMap::default(), (usize::MAX, ""));
+    let pick = |(run, code): (Run, Option<i64>)| {
+        if dialects.0 != run.index {
+            dialects = (run.index, run.dialects());
+        }
+        Some(*known.entry((dialects.1, code?)).or_insert_with_key(|&(dialects, code)| {
+            words.push(codes::word(dialects, "stage_type", "PT", code));
+            words.len() as u32 - 1
+        }))
+    };
+    let picks = types(window).map(pick).collect();
+    Cells::Words { words: words.into(), picks }
 }
 
 fn times(window: Window) -> Cells {

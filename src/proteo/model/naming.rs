@@ -1,0 +1,65 @@
+//! Variants in words, and in the fewest that tell those of one campaign apart.
+
+use std::collections::BTreeSet;
+
+use super::codes::{self, Coding};
+use super::variant::Variant;
+
+/// A variant's words in the order in which they are read. What is off has none.
+type Words = [String; 7];
+
+/// The positions of the words, in the order in which they are left out. The spawn method always stays.
+const EXPENDABLE: [usize; 6] = [6, 5, 3, 1, 2, 4];
+
+impl Variant {
+    fn words(&self) -> Words {
+        let dialects = self.coding.dialects();
+        let strategy = |column, key, codes: &str| {
+            let names: Option<Vec<_>> =
+                codes.split('/').map(|code| codes::name(dialects, column, code.parse().ok()?)).collect();
+            names.map_or_else(|| format!("{key}={codes}"), |names| names.join("+").replace("none", ""))
+        };
+        let [before, after] = self.dist.map(placement);
+        [
+            codes::word(dialects, "spawn_method", "SM", self.spawn_method),
+            strategy("spawn_strategy", "SS", &self.spawn_strategy),
+            codes::word(dialects, "redistribution_method", "RM", self.redistribution_method),
+            strategy("redistribution_strategy", "RS", &self.redistribution_strategy),
+            if self.adr_pct == 0.0 { String::new() } else { format!("ADR {}%", self.adr_pct) },
+            if before == after { before } else { format!("{before}→{after}") },
+            if self.coding == Coding::Primes { "(dialect C)".into() } else { String::new() },
+        ]
+    }
+
+    /// How it spawns and how it redistributes.
+    pub fn in_words(&self) -> [String; 2] {
+        let words = self.words();
+        [joined(words[..2].iter()), joined(words[2..4].iter())]
+    }
+}
+
+pub fn placement(dist: i64) -> String {
+    codes::word("CDE", "dist", "Dist", dist)
+}
+
+fn joined<'a>(words: impl Iterator<Item = &'a String>) -> String {
+    words.map(String::as_str).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A kind of word is left out of all names, or of none, so that the names can be compared.
+pub fn short_names(variants: &[Variant]) -> Vec<String> {
+    let words: Vec<Words> = variants.iter().map(Variant::words).collect();
+    let names = |kept: [bool; 7]| -> Vec<String> {
+        words
+            .iter()
+            .map(|own| joined(own.iter().zip(kept).filter_map(|(word, is_kept)| is_kept.then_some(word))))
+            .collect()
+    };
+    let distinct = |kept| names(kept).into_iter().collect::<BTreeSet<_>>().len();
+    let (mut kept, all) = ([true; 7], distinct([true; 7]));
+    for position in EXPENDABLE {
+        kept[position] = false;
+        kept[position] = distinct(kept) < all;
+    }
+    names(kept)
+}

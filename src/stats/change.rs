@@ -1,0 +1,123 @@
+//! Whether times changed between an old and a new side. `docs/benchmarks.md` gives the method and its reasons.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::holm;
+use super::median::median;
+use super::sample::{Spread, sorted, two_sided};
+
+const LEVEL: f64 = 0.05;
+/// One process cannot show how much processes differ, so only a change of this size is called.
+const LONE_MARGIN: f64 = 0.25;
+
+/// The seconds of each process, in the order in which they were measured. `None` if the side has no such run.
+pub type Side = Option<Vec<Vec<f64>>>;
+
+pub struct Change {
+    /// Old, then new.
+    pub n: [usize; 2],
+    pub ratio: f64,
+    pub interval: [f64; 2],
+    pub p: f64,
+    pub p_adjusted: f64,
+    pub verdict: &'static str,
+    pub unit: Option<&'static str>,
+    pub notes: Vec<String>,
+}
+
+/// One side's logarithms.
+struct Observed {
+    spread: Spread,
+    processes: usize,
+    dropped: usize,
+    /// How much longer a process's first third takes than its last.
+    warming: f64,
+}
+
+/// All rows at once, since each p is corrected for the others.
+pub fn compare(rows: &[[Side; 2]], margin: f64) -> Vec<Change> {
+    let mut changes: Vec<Change> = rows.iter().map(|sides| measure(sides, margin)).collect();
+    let adjusted = holm::corrected(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
+    for (change, p_adjusted) in changes.iter_mut().zip(adjusted).filter(|(_, p)| !p.is_nan()) {
+        let called = 1.0 + if change.unit == Some("process") { margin } else { margin.max(LONE_MARGIN) };
+        change.p_adjusted = p_adjusted;
+        change.verdict = match change.interval {
+            _ if p_adjusted < LEVEL && change.ratio > called => "slower",
+            _ if p_adjusted < LEVEL && change.ratio < 1.0 / called => "faster",
+            [low, high] if low >= 1.0 / (1.0 + margin) && high <= 1.0 + margin => "same",
+            _ => "inconclusive",
+        };
+    }
+    changes
+}
+
+fn measure(sides: &[Side; 2], margin: f64) -> Change {
+    let both @ [old, new] = &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default()));
+    let (n, unknown) = (both.each_ref().map(|side| side.spread.n as usize), f64::NAN);
+    let mut change = Change {
+        n,
+        ratio: unknown,
+        interval: [unknown; 2],
+        p: unknown,
+        p_adjusted: unknown,
+        verdict: "inconclusive",
+        unit: None,
+        notes: Vec::new(),
+    };
+    if sides.iter().any(Option::is_none) {
+        return Change { verdict: if sides[0].is_none() { "added" } else { "removed" }, ..change };
+    }
+    change.unit = Some(if old.processes > 1 && new.processes > 1 { "process" } else { "iteration" });
+    change.ratio = (new.spread.mean - old.spread.mean).exp();
+    if n.iter().all(|&n| n >= 2) {
+        (change.interval, change.p) = welch(old.spread, new.spread);
+    }
+    change.notes = both.iter().zip(["old", "new"]).flat_map(|(side, name)| notes(side, name, margin)).collect();
+    change
+}
+
+fn observe(processes: &[Vec<f64>]) -> Observed {
+    let timed = |seconds: &Vec<f64>| seconds.iter().copied().filter(|&time| time > 0.0).collect::<Vec<_>>();
+    let kept: Vec<Vec<f64>> = processes.iter().map(timed).filter(|seconds| !seconds.is_empty()).collect();
+    let count = |processes: &[Vec<f64>]| processes.iter().map(Vec::len).sum::<usize>();
+    let observations =
+        if let [lone] = &kept[..] { lone.clone() } else { kept.iter().map(|seconds| median(seconds)).collect() };
+    let drift = |seconds: &Vec<f64>| {
+        median(&seconds[..seconds.len() / 3]) / median(&seconds[seconds.len() - seconds.len() / 3..])
+    };
+    Observed {
+        spread: Spread::of(&sorted(&observations).into_iter().map(f64::ln).collect::<Vec<_>>()),
+        processes: kept.len(),
+        dropped: count(processes) - count(&kept),
+        warming: median(&kept.iter().filter(|seconds| seconds.len() >= 6).map(drift).collect::<Vec<_>>()),
+    }
+}
+
+/// The 95% interval of the ratio, and the p-value.
+fn welch(old: Spread, new: Spread) -> ([f64; 2], f64) {
+    let [old_variance, new_variance] = [old, new].map(|side| side.squares / (side.n - 1.0) / side.n);
+    let (difference, error) = (new.mean - old.mean, (old_variance + new_variance).sqrt());
+    let freedom = error.powi(4) / (old_variance.powi(2) / (old.n - 1.0) + new_variance.powi(2) / (new.n - 1.0));
+    match StudentsT::new(0.0, 1.0, freedom) {
+        Ok(student) if error > 0.0 => {
+            let reach = student.inverse_cdf(1.0 - LEVEL / 2.0) * error;
+            ([(difference - reach).exp(), (difference + reach).exp()], two_sided(difference / error, freedom))
+        }
+        _ => ([difference.exp(); 2], f64::from(difference == 0.0)),
+    }
+}
+
+fn notes(side: &Observed, name: &str, margin: f64) -> impl Iterator<Item = String> {
+    let percent = (100.0 * margin.max(LONE_MARGIN)).round();
+    let lack = match (side.spread.n as usize, side.processes) {
+        (0, _) => Some(format!("no time ({name})")),
+        (1, _) => Some(format!("one value ({name})")),
+        (_, 1) => Some(format!(
+            "one process ({name}): changes under {percent}% are not called; run the harness 5 times or more and pass every file"
+        )),
+        _ => None,
+    };
+    let dropped = (side.dropped > 0)
+        .then(|| format!("{} values dropped ({name}), as they are missing or not above 0", side.dropped));
+    [lack, dropped, (side.warming > 1.0 + margin).then(|| format!("still warming up ({name})"))].into_iter().flatten()
+}
