@@ -1,6 +1,7 @@
 //! Proteo run records as SQL tables, and what their users do next. `docs/architecture.md` is the map.
 
 pub mod api;
+mod benchmarks;
 mod catalog;
 mod encode;
 mod files;
@@ -12,6 +13,7 @@ mod stats;
 mod summary;
 
 /// All that the extension offers. A new subject is one folder and one line here.
-const SUBJECTS: &[api::Subject] = &[proteo::SUBJECT, stats::SUBJECT, encode::SUBJECT, summary::SUBJECT, jobs::SUBJECT];
+const SUBJECTS: &[api::Subject] =
+    &[proteo::SUBJECT, stats::SUBJECT, encode::SUBJECT, summary::SUBJECT, jobs::SUBJECT, benchmarks::SUBJECT];
 
 hosts::entry_points!(SUBJECTS);

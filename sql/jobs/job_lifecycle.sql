@@ -11,4 +11,4 @@ CREATE MACRO job_lifecycle(events) AS TABLE
 SELECT job_id, state, times[submit_at] AS submit_time, times[start_at] AS start_time, times[end_at] AS end_time,
     * EXCLUDE (job_id, state, times, submit_at, start_at, end_at, length, stretches)
 FROM (SELECT job_id, times, unnest(history) FROM iter.main.job_histories(events))
-ORDER BY job_id;
+ORDER BY job_id ASC NULLS LAST;

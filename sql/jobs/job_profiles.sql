@@ -23,10 +23,10 @@ WITH RECURSIVE __iter_jobs AS MATERIALIZED (
     FROM (SELECT job_id, unnest(started_on) AS resource, generate_subscripts(started_on, 1) AS start_idx FROM __iter_jobs) AS starts
     JOIN __iter_climb ON __iter_climb.resource = starts.resource AND __iter_climb.product IS NOT NULL
     LEFT JOIN (SELECT product::VARCHAR AS product, hardware_type FROM query_table(products)) AS listed ON listed.product = __iter_climb.product
-    QUALIFY row_number() OVER (PARTITION BY job_id ORDER BY listed.hardware_type IS NULL, start_idx DESC) = 1
+    QUALIFY row_number() OVER (PARTITION BY job_id ORDER BY listed.hardware_type IS NULL ASC, start_idx DESC) = 1
 ), __iter_declared AS (
     SELECT job_id, hardware_type::VARCHAR AS profile_type, phases, trunc(useful_work::DOUBLE) AS useful_work,
-        row_number() OVER (PARTITION BY job_id ORDER BY __iter_row) - 1 AS profile_idx
+        row_number() OVER (PARTITION BY job_id ORDER BY __iter_row ASC) - 1 AS profile_idx
     FROM (SELECT *, row_number() OVER () AS __iter_row FROM query_table(profiles))
 )
 SELECT job_id, product, hardware_type, profile_idx, profile_type,
@@ -34,5 +34,5 @@ SELECT job_id, product, hardware_type, profile_idx, profile_type,
     if(profile_idx IS NULL, 1, len(__iter_declared.phases)) AS n_phases,
     coalesce(nullif(__iter_declared.useful_work, -1), length) AS useful_work
 FROM __iter_jobs LEFT JOIN __iter_hardware USING (job_id) LEFT JOIN __iter_declared USING (job_id)
-QUALIFY row_number() OVER (PARTITION BY job_id ORDER BY coalesce(profile_type = hardware_type, false) DESC, profile_idx) = 1
-ORDER BY job_id;
+QUALIFY row_number() OVER (PARTITION BY job_id ORDER BY coalesce(profile_type = hardware_type, false) DESC, profile_idx ASC) = 1
+ORDER BY job_id ASC NULLS LAST;

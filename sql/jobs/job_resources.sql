@@ -9,4 +9,4 @@ WITH RECURSIVE __iter_visited AS (
     FROM __iter_visited JOIN query_table(resource_tree) AS tree ON tree.name::VARCHAR = __iter_visited.resource
     WHERE tree.parent IS NOT NULL
 )
-FROM __iter_visited ORDER BY ALL;
+FROM __iter_visited ORDER BY job_id ASC NULLS LAST, encode(resource) ASC;

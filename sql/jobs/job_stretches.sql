@@ -14,4 +14,4 @@ FROM (
     SELECT job_id, times, unnest(history.stretches) AS stretch, generate_subscripts(history.stretches, 1) - 1 AS stretch_idx
     FROM iter.main.job_histories(events)
 )
-ORDER BY job_id, stretch_idx;
+ORDER BY job_id ASC NULLS LAST, stretch_idx ASC;

@@ -16,15 +16,15 @@ WITH __iter_spans AS (
     FROM (
         SELECT *, floor(moment / bucket_s)::BIGINT AS bucket
         FROM (
-            SELECT unnest([since, until]) AS moment, unnest([1, -1]) * proc_seconds / (until - since) AS change
+            SELECT unnest([since, until]) AS moment, unnest([1, -1]) * proc_seconds::DOUBLE / (until - since) AS change
             FROM __iter_spans WHERE until > since
         )
     )
     GROUP BY bucket
 )
 SELECT make_timestamp((bucket * bucket_s * 1e6)::BIGINT) AS bucket_start,
-    greatest(0, coalesce(within, 0) + bucket_s * coalesce(fsum(lasting) OVER (ORDER BY bucket ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)) AS proc_seconds,
+    greatest(0, coalesce(within, 0) + bucket_s * coalesce(fsum(lasting) OVER (ORDER BY bucket ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)) AS proc_seconds,
     proc_seconds / bucket_s AS busy_procs,
     busy_procs / nullif(capacity::DOUBLE, 0) AS utilisation
 FROM (SELECT unnest(generate_series(min(bucket), max(bucket))) AS bucket FROM __iter_changes) LEFT JOIN __iter_changes USING (bucket)
-ORDER BY bucket;
+ORDER BY bucket ASC;

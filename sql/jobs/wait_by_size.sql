@@ -16,8 +16,8 @@ SELECT size_class // 2 + 1 AS min_procs, size_class AS max_procs, count(*) AS n_
 FROM (
     SELECT CASE WHEN procs > 0 THEN pow(2, ceil(log2(procs)))::BIGINT END AS size_class,
         CASE WHEN start_time IS NOT NULL THEN wait_s END AS waited,
-        CASE WHEN end_time IS NOT NULL AND waited + run_s IS NOT NULL THEN greatest(1, (waited + run_s) / nullif(greatest(run_s, threshold_s), 0)) END AS slowdown
+        CASE WHEN end_time IS NOT NULL AND waited + run_s IS NOT NULL THEN greatest(1, (waited + run_s)::DOUBLE / nullif(greatest(run_s, threshold_s), 0)) END AS slowdown
     FROM query_table(jobs)
 )
 GROUP BY size_class
-ORDER BY size_class;
+ORDER BY size_class ASC NULLS LAST;

@@ -27,5 +27,5 @@ pub use script::Script;
 pub(crate) use script::{script, scripts};
 pub use selection::{Admitted, Condition, Selection, overlaps};
 pub use subject::{Relation, Stored, Subject};
-pub use table::{Cursor, Function, Heading, Scan, Table};
+pub use table::{Cursor, Function, Heading, Scan, Table, row_key};
 pub use value::{Type, Value, quoted};

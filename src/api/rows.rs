@@ -39,8 +39,18 @@ pub fn column<R>(
     RowColumn { heading: Heading::new(name, ty, meaning), get: Box::new(get), fill }
 }
 
+impl<R> RowColumn<R> {
+    pub fn heading(&self) -> Heading {
+        self.heading.clone()
+    }
+
+    pub fn get<'a>(&self, row: &'a R) -> Value<'a> {
+        (self.get)(row)
+    }
+}
+
 pub fn headings<R>(columns: &[RowColumn<R>]) -> Vec<Heading> {
-    columns.iter().map(|column| column.heading.clone()).collect()
+    columns.iter().map(RowColumn::heading).collect()
 }
 
 pub fn struct_type<R>(columns: &[RowColumn<R>]) -> Type {

@@ -84,3 +84,8 @@ pub trait Cursor: Send {
         }
     }
 }
+
+/// A `Cursor::key` from a run's id and a row's position in that run. No run has more rows than fit below its id.
+pub fn row_key(run_id: i64, position: usize) -> u64 {
+    ((run_id as u64) << 28) + position as u64
+}

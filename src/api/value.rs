@@ -24,11 +24,17 @@ pub enum Type {
     Enum(Vec<String>),
     List(Box<Type>),
     Struct(Vec<(String, Type)>),
+    /// From text to text. Its cells are written as lists of the struct here, a key and a value.
+    Map(Box<Type>),
 }
 
 impl Type {
     pub fn list(self) -> Type {
         Type::List(Box::new(self))
+    }
+
+    pub fn text_map() -> Type {
+        Type::Map(Box::new(Type::Struct(["key", "value"].map(|name| (name.into(), Type::Text)).into())))
     }
 
     /// What a list holds. Any other type is its own item.
@@ -65,6 +71,7 @@ impl fmt::Display for Type {
             Type::TimestampTz => "TIMESTAMPTZ",
             Type::Enum(_) => "ENUM",
             Type::Struct(_) => "STRUCT",
+            Type::Map(_) => "MAP(VARCHAR, VARCHAR)",
             Type::List(item) => return write!(f, "{item}[]"),
         })
     }

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::arff_tokens::{Token, fields, token, words};
 use super::categories::Categories;
+use super::names::UniqueNames;
 use crate::api::{Type, Value, limits, quoted};
 use crate::files::{Lines, Storage};
 
@@ -35,7 +37,7 @@ impl Arff {
                 "@relation" => has_begun = true,
                 "@attribute" => {
                     let (name, kind) = attribute(rest).context(place.clone())?;
-                    let position = names.insert(&name.to_lowercase());
+                    let position = names.insert(&name);
                     ensure!(
                         position == arff.attributes.len(),
                         "{place}: the attribute {} is declared twice",
@@ -57,14 +59,16 @@ impl Arff {
         bail!("{path}: not an ARFF file, or one cut short: it lacks @attribute or @data")
     }
 
-    /// A finite attribute is an ENUM, which keeps the order of its states.
+    /// A finite attribute is an ENUM, which keeps the order of its states. To SQL `a` and `A` are one name, so the
+    /// later gets a number.
     pub fn columns(&self) -> Vec<(String, Type)> {
         let ty = |kind: &Domain| match kind {
             Domain::Real => Type::Double,
             Domain::Text => Type::Text,
             Domain::Finite(states) => Type::Enum(states.names().into()),
         };
-        self.attributes.iter().map(|(name, kind)| (name.clone(), ty(kind))).collect()
+        let mut names = UniqueNames::default();
+        self.attributes.iter().map(|(name, kind)| (names.unique(name), ty(kind))).collect()
     }
 
     fn advance(&mut self) -> Result<bool> {
@@ -76,6 +80,7 @@ impl Arff {
         Ok(false)
     }
 
+    /// A cell for each attribute, and then the weight.
     pub fn next_row(&mut self) -> Result<Option<Vec<Value<'static>>>> {
         self.advance()?.then(|| self.row().with_context(|| self.lines.place(&self.path))).transpose()
     }
@@ -86,13 +91,7 @@ impl Arff {
             !line.starts_with('{'),
             "sparse rows are not supported; save the file with Weka's SparseToNonSparse filter"
         );
-        let fields = fields(line, '%')?;
-        ensure!(
-            fields.len() == self.attributes.len(),
-            "{} comma-separated fields for {} attributes",
-            fields.len(),
-            self.attributes.len()
-        );
+        let (fields, weight) = self.values(line)?;
         let cell = |(field, (name, kind)): (Token, &(String, Domain))| {
             let wrong =
                 |what| anyhow!("the attribute {} holds {}, which is not {what}", quoted(name), quoted(&field.text));
@@ -105,20 +104,44 @@ impl Arff {
                 Domain::Text => field.text.into(),
             })
         };
-        fields.into_iter().zip(&self.attributes).map(cell).collect()
+        fields.into_iter().zip(&self.attributes).map(cell).chain([Ok(weight.into())]).collect()
+    }
+
+    /// A line's values, by whichever way to divide it gives one for each attribute, and the weight in braces after them.
+    fn values(&self, line: &str) -> Result<(Vec<Token>, f64)> {
+        let weighed = |mut tokens: Vec<Token>| {
+            let weight = tokens
+                .last()
+                .filter(|last| !last.is_quoted)
+                .and_then(|last| last.text.strip_prefix('{')?.strip_suffix('}')?.trim().parse().ok());
+            tokens.truncate(tokens.len() - usize::from(weight.is_some()));
+            (tokens, weight.unwrap_or(1.0))
+        };
+        let fits = |(tokens, _): &(Vec<Token>, f64)| tokens.len() == self.attributes.len();
+        let by_commas = fields(line, '%').map(weighed);
+        if by_commas.as_ref().is_ok_and(fits) {
+            return by_commas;
+        }
+        match Some(weighed(words(line, '%')?)).filter(fits) {
+            Some(by_words) => Ok(by_words),
+            None => bail!("{} comma-separated fields for {} attributes", by_commas?.0.len(), self.attributes.len()),
+        }
     }
 }
 
 fn attribute(declaration: &str) -> Result<(String, Domain)> {
-    let (name, rest) = field(declaration, |c| c.is_whitespace() || c == '{')?;
+    let (name, rest) = token(declaration, |c| c.is_whitespace() || c == '{')?;
     ensure!(!name.text.is_empty(), "the attribute has no name");
     let ty = rest.trim_start().split([' ', '\t', '[', '%']).next().unwrap_or_default();
     let kind = match ty.to_ascii_lowercase().as_str() {
         "real" | "numeric" | "integer" => Domain::Real,
         "string" => Domain::Text,
         _ if ty.starts_with('{') && rest.contains('}') => {
+            let listed = &rest.trim_start()[1..];
+            let by_commas = fields(listed, '}').ok().filter(|states| states.len() > 1);
+            let states = by_commas.map_or_else(|| words(listed, '}'), Ok)?.into_iter();
             let states: Vec<String> =
-                fields(&rest.trim_start()[1..], '}')?.into_iter().map(|state| state.text).collect();
+                states.filter(|state| state.is_quoted || !state.text.is_empty()).map(|state| state.text).collect();
             Domain::Finite(states.try_into().map_err(anyhow::Error::msg)?)
         }
         _ => bail!(
@@ -128,48 +151,4 @@ fn attribute(declaration: &str) -> Result<(String, Domain)> {
         ),
     };
     Ok((name.text, kind))
-}
-
-struct Token {
-    text: String,
-    is_quoted: bool,
-}
-
-/// The fields up to an unquoted `end`, separated by commas or tabs.
-fn fields(mut line: &str, end: char) -> Result<Vec<Token>> {
-    let mut fields = Vec::new();
-    loop {
-        let (next, rest) = field(line, |c| c == ',' || c == '\t' || c == end)?;
-        fields.push(next);
-        let after = rest.trim_start();
-        line = match after.strip_prefix(',') {
-            Some(more) => more,
-            None if after.is_empty() || after.starts_with(end) => return Ok(fields),
-            None if rest.trim_start_matches(' ').starts_with('\t') => after,
-            None => bail!("expected a comma before {}", quoted(after)),
-        };
-    }
-}
-
-/// The first field of `text`, and what follows it. Within quotes a backslash escapes.
-fn field(text: &str, is_end: impl Fn(char) -> bool) -> Result<(Token, &str)> {
-    let text = text.trim_start();
-    let mut chars = text.chars();
-    let Some(quote @ ('\'' | '"')) = chars.next() else {
-        let (word, rest) = text.split_at(text.find(is_end).unwrap_or(text.len()));
-        return Ok((Token { text: word.trim_end().into(), is_quoted: false }, rest));
-    };
-    let mut content = String::new();
-    loop {
-        content.push(match chars.next().context("a quote is not closed")? {
-            c if c == quote => return Ok((Token { text: content, is_quoted: true }, chars.as_str())),
-            '\\' => match chars.next().context("a quote is not closed")? {
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                other => other,
-            },
-            c => c,
-        });
-    }
 }

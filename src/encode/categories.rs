@@ -13,6 +13,26 @@ pub struct Categories {
     positions: HashMap<String, usize>,
 }
 
+/// A number as SQL prints it, whatever its type: `2`, `2.0` and `2.00` are one.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Numeral {
+    Whole(i128),
+    Real(u64),
+}
+
+impl Numeral {
+    pub fn of(text: &str) -> Option<Self> {
+        let real = |number: f64| {
+            if number.fract() == 0.0 && number.abs() < 1e38 {
+                Numeral::Whole(number as i128)
+            } else {
+                Numeral::Real(number.to_bits())
+            }
+        };
+        text.parse().map(Numeral::Whole).or_else(|_| text.parse().map(real)).ok()
+    }
+}
+
 impl Categories {
     /// The name's position from 0, after adding it at the end if it is new.
     pub fn insert(&mut self, name: &str) -> usize {
@@ -25,6 +45,16 @@ impl Categories {
 
     pub fn position(&self, name: &str) -> Option<usize> {
         self.positions.get(name).copied()
+    }
+
+    /// Each name that is a number, by its value.
+    pub fn by_value(&self) -> HashMap<Numeral, usize> {
+        self.names
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(position, name)| Some((Numeral::of(name)?, position)))
+            .collect()
     }
 
     pub fn names(&self) -> &[String] {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::categories::Categories;
+use super::categories::{Categories, Numeral};
 use super::document::Document;
 use super::encoder::{BinMethod, Encoder};
 use super::spec::{Impute, Plan, Spec, Transform};
@@ -24,6 +24,9 @@ pub struct Statistics {
     pub tokens: Categories,
     /// One for each of `tokens`.
     pub token_counts: Vec<u64>,
+    /// Whether the tokens are known to be text. Otherwise those of two parts are one if they are the same number.
+    #[serde(default)]
+    pub is_text: bool,
     pub count: u64,
     pub sum: f64,
     /// The least and the greatest.
@@ -80,8 +83,13 @@ impl Statistics {
     }
 
     fn merge(&mut self, later: Statistics) {
+        self.is_text |= later.is_text;
+        let by_value = if self.is_text { Default::default() } else { self.tokens.by_value() };
         for (token, count) in later.tokens.names().iter().zip(later.token_counts) {
-            self.add_token(token, count);
+            match self.tokens.position(token).or_else(|| by_value.get(&Numeral::of(token)?).copied()) {
+                Some(position) => self.token_counts[position] += count,
+                None => self.add_token(token, count),
+            }
         }
         self.count += later.count;
         self.sum += later.sum;

@@ -3,16 +3,18 @@
 //! The rules are here, in plain Rust. Scanning is left to the database, through the queries that `sql` writes.
 
 mod arff;
+mod arff_tokens;
 mod categories;
 mod document;
 mod encoder;
 mod fit;
 mod model;
+mod names;
+mod queries;
 mod read_arff;
 mod scalars;
 mod schema;
 mod spec;
-mod sql;
 
 use crate::api::{Subject, scripts};
 

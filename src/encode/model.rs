@@ -1,13 +1,12 @@
 //! A fitted encoding: all that it takes to encode other rows, and to decode them.
 
-use std::collections::{HashMap, HashSet};
-
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
 use super::encoder::{Encoder, Feature};
 use super::fit::FitState;
+use super::names::UniqueNames;
 use super::spec::{Plan, Spec};
 use crate::api::{limits, quote};
 
@@ -45,13 +44,14 @@ impl Model {
         }
         // Columns that keep their names have the first claim to them.
         let kept = state.columns.iter().zip(&plans).filter(|(_, plan)| !plan.dummycode);
-        let mut names = Names { taken: kept.map(|(name, _)| name.to_lowercase()).collect(), clashes: HashMap::new() };
+        let mut names = UniqueNames::default();
+        kept.for_each(|(name, _)| _ = names.unique(name));
         let mut columns = Vec::new();
         for ((name, plan), statistics) in state.columns.into_iter().zip(plans).zip(state.statistics) {
             let place = format!("column {}", quote::name(&name));
             let (encoder, fill) = statistics.finish(&plan, &spec).context(place.clone())?;
             let outputs =
-                if plan.dummycode { names.dummies(&name, &encoder).context(place)? } else { vec![name.clone()] };
+                if plan.dummycode { dummies(&mut names, &name, &encoder).context(place)? } else { vec![name.clone()] };
             columns.push(Feature { name, encoder, dummycode: plan.dummycode, omit: plan.omit, fill, outputs });
         }
         let model = Model { spec: spec.json, columns };
@@ -59,34 +59,16 @@ impl Model {
     }
 }
 
-/// The names of encoded columns, which SQL compares without regard to letter case.
-struct Names {
-    taken: HashSet<String>,
-    clashes: HashMap<String, usize>,
-}
-
-impl Names {
-    fn dummies(&mut self, column: &str, encoder: &Encoder) -> Result<Vec<String>> {
-        let width = encoder.width();
-        ensure!(
-            self.taken.len() + width <= limits::COLUMNS,
-            "its {width} dummy columns are past the limit of {} in all",
-            limits::COLUMNS
-        );
-        let suffix = |index: usize| match encoder {
-            Encoder::Recode { categories } => categories.names()[index].replace(char::is_control, "_"),
-            _ => (index + 1).to_string(),
-        };
-        Ok((0..width).map(|index| self.unique(&format!("{column}_{}", suffix(index)))).collect())
-    }
-
-    fn unique(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while !self.taken.insert(name.to_lowercase()) {
-            let clashes = self.clashes.entry(wanted.to_lowercase()).or_insert(1);
-            *clashes += 1;
-            name = format!("{wanted}_{clashes}");
-        }
-        name
-    }
+fn dummies(names: &mut UniqueNames, column: &str, encoder: &Encoder) -> Result<Vec<String>> {
+    let width = encoder.width();
+    ensure!(
+        names.count() + width <= limits::COLUMNS,
+        "its {width} dummy columns are past the limit of {} in all",
+        limits::COLUMNS
+    );
+    let suffix = |index: usize| match encoder {
+        Encoder::Recode { categories } => categories.names()[index].replace(char::is_control, "_"),
+        _ => (index + 1).to_string(),
+    };
+    Ok((0..width).map(|index| names.unique(&format!("{column}_{}", suffix(index)))).collect())
 }

@@ -4,14 +4,16 @@ use anyhow::{Result, bail, ensure};
 
 use super::arff::Arff;
 use crate::api::rows::column;
-use crate::api::{Arguments, Files, Function, Table, Type, Value, rows};
+use crate::api::{Arguments, Files, Function, Parameter, Table, Type, Value, rows};
 use crate::files::{Storage, text_files};
+
+const WEIGHT: Parameter = Parameter { name: "weight", ty: || Type::Boolean };
 
 pub const FUNCTION: Function = Function {
     name: "read_arff",
     help: "An ARFF file: numeric attributes as DOUBLE, nominal ones as ENUM, strings as VARCHAR.",
     example: "FROM read_arff('examples/weather.arff')",
-    options: &[],
+    options: &[WEIGHT],
     headings: |_| Ok(Vec::new()),
     bind,
     fixed_shapes: &[],
@@ -25,7 +27,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let attribute = |(index, (name, ty)): (usize, &(String, Type))| {
         column(name, ty.clone(), "", move |row: &Vec<Value>| row[index].clone())
     };
-    Ok(rows::table(declared.iter().enumerate().map(attribute).collect(), move || {
+    let weight = arguments.flag(WEIGHT)?.then(|| ("instance_weight".to_owned(), Type::Double));
+    Ok(rows::table(declared.iter().chain(&weight).enumerate().map(attribute).collect(), move || {
         let mut arff = Arff::open(&storage.renewed(), &path)?;
         ensure!(arff.columns() == declared, "{path}: its attributes have changed since the query was prepared");
         Ok(Box::new(std::iter::from_fn(move || arff.next_row().transpose())))

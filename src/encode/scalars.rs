@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::categories::Numeral;
 use super::document::Document;
-use super::encoder::{Feature, parse_number};
+use super::encoder::{Encoder, Feature, parse_number};
 use super::fit::{FitState, Statistics};
 use super::model::Model;
+use super::queries::{coding, fitting, vectors};
 use super::schema::{Attribute, Schema};
 use super::spec::Spec;
-use super::sql;
 use crate::api::{Cells, Prepared, Scalar, Type::*, Value, quote};
 
 pub fn scalars() -> Vec<Scalar> {
@@ -20,13 +21,13 @@ pub fn scalars() -> Vec<Scalar> {
         })
     };
     vec![
-        query("iter_fit_query", |table, spec| Ok(sql::fit(table, &parse_spec(spec)?, "iter_fit_model"))),
-        query("iter_partial_query", |table, spec| Ok(sql::fit(table, &parse_spec(spec)?, "iter_fit_state"))),
-        query("iter_apply_query", |table, model| sql::apply(table, &Model::from_json(model)?)),
-        query("iter_decode_query", |table, model| sql::decode(table, &Model::from_json(model)?)),
-        query("iter_to_vectors_query", |table, schema| sql::to_vectors(table, &Schema::from_json(schema)?)),
-        query("iter_from_vectors_query", |table, schema| sql::from_vectors(table, &Schema::from_json(schema)?)),
-        Scalar::new("iter_schema_query", [Text], Text, |[table]| Ok(sql::infer_schema(table.text()?).into())),
+        query("iter_fit_query", |table, spec| Ok(fitting::fit(table, &parse_spec(spec)?, "iter_fit_model"))),
+        query("iter_partial_query", |table, spec| Ok(fitting::fit(table, &parse_spec(spec)?, "iter_fit_state"))),
+        query("iter_apply_query", |table, model| coding::apply(table, &Model::from_json(model)?)),
+        query("iter_decode_query", |table, model| coding::decode(table, &Model::from_json(model)?)),
+        query("iter_to_vectors_query", |table, schema| vectors::to_vectors(table, &Schema::from_json(schema)?)),
+        query("iter_from_vectors_query", |table, schema| vectors::from_vectors(table, &Schema::from_json(schema)?)),
+        Scalar::new("iter_schema_query", [Text], Text, |[table]| Ok(vectors::infer_schema(table.text()?).into())),
         Scalar::new("iter_fit_state", [Text, Any, Any], Text, |gathered| Ok(state(gathered)?.to_json()?.into())),
         Scalar::new("iter_fit_model", [Text, Any, Any], Text, |gathered| {
             Ok(Model::fit(state(gathered)?)?.to_json()?.into())
@@ -41,15 +42,7 @@ pub fn scalars() -> Vec<Scalar> {
             Value::Text(text) => Ok(parse_number(column.text()?, text)?.into()),
             _ => Ok(Value::Null),
         }),
-        Scalar::prepared("iter_encode", Double, |json| {
-            let column = column(json)?;
-            let fill = column.fill_code()?;
-            Ok(Arc::new(move |cells| {
-                Ok(Cells::Doubles(
-                    cells.iter().map(|cell| column.encoder.encode(cell).or(fill).unwrap_or(f64::NAN)).collect(),
-                ))
-            }))
-        }),
+        Scalar::prepared("iter_encode", Double, encoder),
         Scalar::prepared("iter_decode_text", Text, decoder),
         Scalar::prepared("iter_decode_number", Double, decoder),
         Scalar::prepared("iter_state_position", Double, |json| {
@@ -76,6 +69,24 @@ fn column(json: &str) -> Result<Feature> {
     column.validate().map(|()| column)
 }
 
+/// The text is a feature's JSON after `true` or `false`, for whether its column now has a numeric type. pandas makes
+/// integers DOUBLE once one is missing, so such a column finds its categories by value.
+fn encoder(text: &str) -> Result<Prepared> {
+    let (is_numeric, json) = text.split_once(' ').context("no feature")?;
+    let column = column(json)?;
+    let by_value = match &column.encoder {
+        Encoder::Recode { categories } if is_numeric == "true" => categories.by_value(),
+        _ => Default::default(),
+    };
+    let fill = column.fill_code()?;
+    let code = move |cell: &Value| {
+        let same_number =
+            || by_value.get(&Numeral::of(cell.present()?.text().ok()?)?).map(|&position| position as f64 + 1.0);
+        column.encoder.encode(cell).or_else(|| (!by_value.is_empty()).then(same_number)?).or(fill).unwrap_or(f64::NAN)
+    };
+    Ok(Arc::new(move |cells| Ok(Cells::Doubles(cells.iter().map(&code).collect()))))
+}
+
 fn decoder(json: &str) -> Result<Prepared> {
     let column = column(json)?;
     Ok(each(move |code| column.decode(code.number()?)))
@@ -86,12 +97,16 @@ fn element_reader(json: &str) -> Result<Prepared> {
     Ok(each(move |element| attribute.value(element)))
 }
 
-/// A state from what the query of `sql::fit` gathered.
+/// A state from what the query of `fitting::fit` gathered.
 fn state([spec, columns, parts]: &[Value; 3]) -> Result<FitState> {
     let spec = parse_spec(spec)?;
-    let columns = columns.texts()?;
+    let described = columns.items()?;
+    let columns =
+        described.iter().map(|column| column.field("name").text().map(String::from)).collect::<Result<Vec<_>>>()?;
     let places = spec.plans.iter().map(|(selector, _)| selector.find(&columns)).collect::<Result<Vec<_>>>()?;
-    let mut statistics: Vec<Statistics> = columns.iter().map(|_| Statistics::default()).collect();
+    let fresh =
+        |column: &Value| Statistics { is_text: *column.field("is_numeric") == false.into(), ..Statistics::default() };
+    let mut statistics: Vec<Statistics> = described.iter().map(fresh).collect();
     for part in parts.items()?.iter().filter(|part| !part.field("plan").is_null()) {
         let place = *places.get(part.field("plan").integer()? as usize).context("no such column")?;
         let column = &mut statistics[place];

@@ -55,7 +55,7 @@ impl Archive {
             }
         }
         // Only the end of a compressed stream holds its checksum.
-        allowance.read_all(tar.into_inner())?;
+        allowance.read_all(tar.into_inner(), 0)?;
         Ok(archive)
     }
 

@@ -55,9 +55,18 @@ impl Allowance {
         Ok(())
     }
 
-    pub fn read_all(mut self, input: impl Read) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+    /// `expected` is a size that is known to be held somewhere already.
+    pub fn read_all(mut self, input: impl Read, expected: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(expected as usize + 1);
         input.take(self.0.saturating_add(1)).read_to_end(&mut bytes)?;
         self.spend(bytes.len() as u64).map(|()| bytes)
     }
+}
+
+/// For formats that are known by their content, whatever a file is called.
+pub fn gunzip_if_gzip(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes);
+    }
+    Allowance::of_file(bytes.len() as u64).read_all(flate2::read::MultiGzDecoder::new(&bytes[..]), 0)
 }

@@ -110,13 +110,13 @@ impl Lines {
         format!("{path}, line {}", self.number)
     }
 
-    /// The error for a line that `ignore_errors` would skip.
-    pub fn malformed(&self, path: &str, error: anyhow::Error) -> anyhow::Error {
-        anyhow!("{}: {error:#}.\nSkip such lines with ignore_errors := true.", self.place(path))
-    }
-
     /// False on a last line that has no line end, as in a file that was cut short.
     pub fn is_terminated(&self) -> bool {
         self.terminated
     }
+}
+
+/// The error for a line that `ignore_errors` would skip.
+pub fn malformed(path: &str, line: usize, error: anyhow::Error) -> anyhow::Error {
+    anyhow!("{path}, line {line}: {error:#}.\nSkip such lines with ignore_errors := true.")
 }

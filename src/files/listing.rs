@@ -73,12 +73,24 @@ pub fn text_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
             Match::File(path) | Match::Directory(path) => vec![path],
         };
         for path in matches {
-            let mut members = if is_archive(&path) { glob(storage, &join(&path, "**/*"))? } else { vec![path.clone()] };
-            members.retain(|member| *member == path || storage.is_directory(member).is_ok_and(|is_folder| !is_folder));
-            sort_naturally(&mut members);
-            found.extend(members);
+            found.extend(if is_archive(&path) { files_below(storage, &path)? } else { vec![path] });
         }
     }
+    Ok(found)
+}
+
+/// At any depth, in natural order.
+pub fn files_below(storage: &Storage, directory: &str) -> Result<Vec<String>> {
+    let (mut pending, mut found) = (vec![directory.to_owned()], Vec::new());
+    while let Some(directory) = pending.pop() {
+        for path in storage.entries(&directory)? {
+            match storage.is_directory(&path) {
+                Ok(false) => found.push(path),
+                _ => pending.extend(storage.is_subfolder(&path)?.then_some(path)),
+            }
+        }
+    }
+    sort_naturally(&mut found);
     Ok(found)
 }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod compression;
 pub mod decimal;
+pub mod json;
 mod lines;
 mod listing;
 mod local;
@@ -11,9 +12,9 @@ mod paths;
 mod storage;
 mod stream;
 
-pub use compression::{Allowance, extension};
-pub use lines::Lines;
-pub use listing::{Match, resolve, text_files};
+pub use compression::{Allowance, extension, gunzip_if_gzip};
+pub use lines::{Lines, malformed};
+pub use listing::{Match, files_below, resolve, text_files};
 pub use local::LocalFiles;
 pub use memory::InMemory;
 pub use paths::{absolute, file_name, partitions, sort_naturally};

@@ -64,7 +64,7 @@ impl Storage {
         match file {
             Located::Outside(file) => Ok(file),
             Located::Member(member) => {
-                Ok(Arc::new(InMemory(Allowance::of_file(member.size).read_all(member.read()?)?)))
+                Ok(Arc::new(InMemory(Allowance::of_file(member.size).read_all(member.read()?, member.size)?)))
             }
             Located::Pipe(_) => bail!("{format} needs to seek, which it cannot in a pipe; save it to a file"),
         }
@@ -81,7 +81,7 @@ impl Storage {
     }
 
     pub fn read_all(&self, path: &str) -> Result<Vec<u8>> {
-        self.read(path).and_then(|(input, size)| Allowance::of_file(size).read_all(input))
+        self.read(path).and_then(|(input, size)| Allowance::of_file(size).read_all(input, size))
     }
 
     /// As stored.

@@ -14,11 +14,11 @@ pub fn expand(list: &str) -> Result<Vec<String>> {
         return Ok(names);
     }
     let (mut is_inside, mut bytes) = (false, 0);
-    let separates = |c| {
+    let separates = |c: char| {
         is_inside = (is_inside || c == '[') && c != ']';
-        c == ',' && !is_inside
+        (c == ',' || c.is_whitespace()) && !is_inside
     };
-    for pattern in list.split(separates).map(str::trim).filter(|pattern| !pattern.is_empty()) {
+    for pattern in list.split(separates).filter(|pattern| !pattern.is_empty()) {
         let expanded = expand_pattern(pattern, limits::NODES - names.len(), limits::NODE_LIST_BYTES - bytes);
         let expanded = expanded.with_context(|| format!("bad node list {}", quoted(list)))?;
         bytes += expanded.iter().map(String::len).sum::<usize>();
@@ -92,4 +92,32 @@ fn size(ranges: &[Numbering]) -> usize {
     ranges
         .iter()
         .fold(0, |size: usize, range| size.saturating_add((range.last - range.first) as usize).saturating_add(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_list_gives_the_names_that_it_was_written_from(
+            patterns in vec(("[a-z]{1,3}", vec((0..120_u64, 0..4_u64), 1..4), 1..4_usize, "[, \n]{1,2}"), 1..4),
+        ) {
+            let (mut list, mut names) = (String::new(), Vec::new());
+            for (prefix, ranges, width, separator) in patterns {
+                let written: Vec<_> = ranges.iter().map(|(first, more)| format!("{first:0width$}-{:0width$}", first + more)).collect();
+                list += &format!("{prefix}[{}]{separator}", written.join(","));
+                for (first, more) in ranges {
+                    names.extend((first..=first + more).map(|number| format!("{prefix}{number:0width$}")));
+                }
+            }
+            prop_assert_eq!(expand(&list).unwrap(), names);
+        }
+    }
 }

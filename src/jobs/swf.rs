@@ -8,7 +8,7 @@ use super::figures::Figures;
 use super::lifecycle::Lifecycle;
 use super::state::State;
 use crate::api::quoted;
-use crate::files::{Lines, Storage, decimal};
+use crate::files::{Lines, Storage, decimal, malformed};
 
 #[derive(Clone, Copy)]
 pub enum SwfKey {
@@ -40,7 +40,7 @@ const WHOLE: [SwfKey; 10] = {
     [Job, Procs, RequestedProcs, Status, User, Group, Executable, Queue, Partition, PrecedingJob]
 };
 
-/// NaN where the log has -1.
+/// NaN where the log has -1, or another negative number: real logs hold 0 less a start time for a run that never ended.
 #[derive(Clone, Copy)]
 pub struct SwfLine([f64; FIELDS]);
 
@@ -52,7 +52,7 @@ impl SwfLine {
             rest = rest.trim_ascii_start();
             ensure!(!rest.is_empty(), "{index} fields, where SWF has {FIELDS}");
             let number = decimal::take(&mut rest).map_or_else(|| other_number(&mut rest, index), Ok)?;
-            *slot = if number == -1.0 { f64::NAN } else { number };
+            *slot = if number < 0.0 { f64::NAN } else { number };
         }
         for field in WHOLE {
             let number = line.get(field).unwrap_or(0.0);
@@ -112,12 +112,23 @@ pub struct SwfLog {
     start: Option<f64>,
     /// The lines read and not yet given as a job.
     pending: Vec<SwfLine>,
+    has_jobs: bool,
+    /// Until there is a job.
+    first_fault: Option<anyhow::Error>,
 }
 
 impl SwfLog {
     pub fn open(storage: &Storage, path: &str, ignore_errors: bool) -> Result<Self> {
         let lines = Lines::open(storage, path).context(path.to_owned())?;
-        Ok(SwfLog { path: path.into(), lines, ignore_errors, start: None, pending: Vec::new() })
+        Ok(SwfLog {
+            path: path.into(),
+            lines,
+            ignore_errors,
+            start: None,
+            pending: Vec::new(),
+            has_jobs: false,
+            first_fault: None,
+        })
     }
 
     pub fn next_job(&mut self) -> Result<Option<SwfJob>> {
@@ -149,12 +160,28 @@ impl SwfLog {
             };
             match line {
                 Ok(None) => {}
-                Err(_) if self.ignore_errors => {}
-                line => return line.map_err(|error| self.lines.malformed(&self.path, error)),
+                Ok(line) => {
+                    (self.has_jobs, self.first_fault) = (true, None);
+                    return Ok(line);
+                }
+                Err(error) => self.pass_over(error)?,
             }
         }
         ensure!(self.lines.number() > 0 || self.ignore_errors, "{}: the file is empty", self.path);
-        Ok(None)
+        self.first_fault.take().map_or(Ok(None), Err)
+    }
+
+    /// One line before the jobs may be a title, or name the fields. A file in which no job follows is no log, though.
+    fn pass_over(&mut self, error: anyhow::Error) -> Result<()> {
+        let is_title = !self.has_jobs
+            && self.first_fault.is_none()
+            && self.lines.bytes().first().is_some_and(u8::is_ascii_alphabetic);
+        let error = malformed(&self.path, self.lines.number(), error);
+        if !is_title && !self.ignore_errors {
+            return Err(self.first_fault.take().unwrap_or(error));
+        }
+        self.first_fault = self.first_fault.take().or(Some(error)).filter(|_| !self.has_jobs);
+        Ok(())
     }
 }
 

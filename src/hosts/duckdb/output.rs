@@ -76,7 +76,7 @@ fn entry_size(ty: &Type) -> usize {
         Type::Enum(states) => 1 << (usize::from(states.len() > 0xff) + usize::from(states.len() > 0xffff)),
         Type::Integer | Type::Date => 4,
         Type::BigInt | Type::Double | Type::Timestamp | Type::TimestampTz => 8,
-        Type::Text | Type::Any | Type::Blob | Type::List(_) => 16,
+        Type::Text | Type::Any | Type::Blob | Type::List(_) | Type::Map(_) => 16,
     }
 }
 
@@ -131,10 +131,29 @@ impl<'a, V: Vector> Output<'a, V> {
             }
             (Cells::Each(values), _) => match to.repeats {
                 None => (start..).zip(values).try_for_each(|(row, value)| self.set(row, value)),
-                Some(repeats) => (repeats.ranges().zip(values))
-                    .try_for_each(|(mut rows, value)| rows.try_for_each(|row| self.set(start + row, value))),
+                Some(repeats) => repeats
+                    .ranges()
+                    .zip(values)
+                    .try_for_each(|(rows, value)| self.set_all(start + rows.start..start + rows.end, value)),
             },
             _ => bail!("cells do not fit a column of {}", self.ty),
+        }
+    }
+
+    /// The rows share one entry, and so one copy of a text or a list.
+    fn set_all(&mut self, rows: Range<usize>, value: &Value) -> Result<()> {
+        fn repeat<T: Plain>(slots: &mut [T]) {
+            slots.fill(slots.first().copied().unwrap_or_default());
+        }
+        match entry_size(self.ty) {
+            1 | 4 | 8 | 16 if !value.is_null() => self.set(rows.start, value)?,
+            _ => return rows.into_iter().try_for_each(|row| self.set(row, value)),
+        }
+        match entry_size(self.ty) {
+            1 => self.slots::<u8>(rows.start, rows.len()).map(repeat),
+            4 => self.slots::<i32>(rows.start, rows.len()).map(repeat),
+            8 => self.slots::<i64>(rows.start, rows.len()).map(repeat),
+            _ => self.slots::<Pair>(rows.start, rows.len()).map(repeat),
         }
     }
 
@@ -166,7 +185,7 @@ impl<'a, V: Vector> Output<'a, V> {
             (Value::Doubles(numbers), Type::List(item)) if **item == Type::Double => {
                 self.append(numbers.len(), |child, start| child.doubles(Target { start, ..to }, numbers))?
             }
-            (Value::List(items), Type::List(_)) => self.append(items.len(), |child, start| {
+            (Value::List(items), Type::List(_) | Type::Map(_)) => self.append(items.len(), |child, start| {
                 (start..).zip(items).try_for_each(|(row, item)| child.set(row, item))
             })?,
             _ => bail!("{} does not fit a column of {}", value.brief(), self.ty),
@@ -229,7 +248,7 @@ impl<'a, V: Vector> Output<'a, V> {
         match self.ty {
             // DuckDB expects the fields of a NULL struct to be NULL.
             Type::Struct(fields) => (0..fields.len()).try_for_each(|index| self.field(index)?.set_null(row)),
-            Type::List(_) | Type::Text | Type::Any | Type::Blob => self.put_one(row, Pair::default()),
+            Type::List(_) | Type::Map(_) | Type::Text | Type::Any | Type::Blob => self.put_one(row, Pair::default()),
             _ => Ok(()),
         }
     }
@@ -247,7 +266,9 @@ impl<'a, V: Vector> Output<'a, V> {
 
     /// Has `fill` write `count` more list elements from a position on, and gives the entry that points at them.
     fn append(&mut self, count: usize, fill: impl FnOnce(&mut Self, usize) -> Result<()>) -> Result<Pair> {
-        let Type::List(item) = self.ty else { bail!("a list does not fit a column of {}", self.ty) };
+        let (Type::List(item) | Type::Map(item)) = self.ty else {
+            bail!("a list does not fit a column of {}", self.ty)
+        };
         // SAFETY: this is a list vector, whose child has just been given that room.
         let (mut child, start) = unsafe {
             let (child, start) = self.vector.grow(count)?;

@@ -83,7 +83,7 @@ impl VirtualCursor {
                 Cells::Repeated(cells, repeats) => (*cells, repeats.owners().to_vec()),
                 cells => (cells, Vec::new()),
             };
-            window.cells = (0..cells.rows()).map(|row| to_sql(cells.get(row, &heading.ty))).collect();
+            window.cells = (0..cells.rows()).map(|row| to_sql(cells.get(row, &heading.ty), &heading.ty)).collect();
             window.owners = owners;
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Our values and errors as SQLite's and back. Lists are JSON text, and booleans 0 and 1.
+//! Our values and errors as SQLite's and back. Lists and maps are JSON text, and booleans 0 and 1.
 
 use anyhow::Result;
 use rusqlite::types::{Value as Sql, ValueRef};
@@ -18,8 +18,12 @@ pub fn declared_type(ty: &Type) -> &'static str {
     }
 }
 
-pub fn to_sql(value: Value) -> Sql {
+pub fn to_sql(value: Value, ty: &Type) -> Sql {
+    let entry = |entry: &Value| (entry.field("key").to_string(), entry.field("value").to_json());
     match value {
+        Value::List(entries) if matches!(ty, Type::Map(_)) => {
+            entries.iter().map(entry).collect::<serde_json::Value>().to_string().into()
+        }
         Value::Null => Sql::Null,
         Value::Boolean(flag) => flag.into(),
         Value::Int(int) => int.into(),

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use jiff::tz::TimeZone;
 
 use super::header::{Header, SacctKey};
-use super::units;
+use super::{job_id, units};
 use crate::api::quoted;
 use crate::jobs::nodelist;
 use crate::jobs::state::State;
@@ -115,7 +115,7 @@ impl Entry {
         self.at(self.header.position(field)?)
     }
 
-    /// A column that has no `Field`, by its name in lower case.
+    /// A column that has no `SacctKey`, by its name in lower case.
     pub fn other(&self, name: &str) -> Option<&str> {
         self.at(self.header.others.iter().find(|(known, _)| known == name)?.1)
     }
@@ -124,21 +124,31 @@ impl Entry {
         Some(self.line[self.fields[position].clone()].trim_ascii()).filter(|text| !text.is_empty())
     }
 
-    pub fn job_key(&self) -> (&str, &str) {
-        self.header.key_of(&self.line, &self.fields)
+    /// What the records share that may be of one job. They are gathered by it.
+    pub fn family(&self) -> (&str, &str) {
+        self.header.family_of(&self.line, &self.fields)
     }
 
-    /// As printed: `123`, `123_4`, `123_[1-5]`, `123+1`, and after any of them `.step`.
+    /// What tells the job from others.
+    pub fn job_key(&self) -> (&str, &str) {
+        (self.family().0, if job_id::array(self.id()).is_some() { self.id() } else { self.family().1 })
+    }
+
     pub fn id(&self) -> &str {
         self.text(SacctKey::JobId).or(self.text(SacctKey::JobIdRaw)).unwrap_or_default()
     }
 
     pub fn job_id(&self) -> &str {
-        self.id().split('.').next().unwrap_or_default()
+        job_id::split(self.id()).0
     }
 
     pub fn step(&self) -> Option<&str> {
-        Some(self.id().split_once('.')?.1)
+        job_id::split(self.id()).1
+    }
+
+    /// Whether a resize or a requeue ended the record, so that another follows.
+    pub fn has_sequel(&self) -> bool {
+        self.is("RESIZING") || self.is("REQUEUED")
     }
 
     /// The first word of State, without the `+` that marks a cut one.

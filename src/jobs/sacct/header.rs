@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::{job_id, units};
 use crate::api::{limits, quoted};
 use crate::files::Lines;
 
@@ -57,7 +58,21 @@ impl SacctKey {
 }
 
 /// The columns that can hold the separator.
-const FREE_TEXT: &[&str] = &["jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline"];
+const FREE_TEXT: &[&str] = &[
+    "jobname",
+    "comment",
+    "admincomment",
+    "systemcomment",
+    "constraints",
+    "submitline",
+    "licenses",
+    "extra",
+    "workdir",
+    "stdin",
+    "stdout",
+    "stderr",
+    "container",
+];
 
 pub struct Header {
     pub filename: Arc<str>,
@@ -66,6 +81,7 @@ pub struct Header {
     /// In lower case, with their positions.
     pub others: Vec<(String, usize)>,
     free_text: Vec<usize>,
+    submit_line: Option<usize>,
     /// Whether lines end in a separator, as with `--parsable`. Unknown without a header line.
     is_closed: Option<bool>,
 }
@@ -74,7 +90,7 @@ impl Header {
     /// Reads up to the header line. A title may come before it, but no record.
     pub fn find(lines: &mut Lines, filename: Arc<str>) -> Result<Self> {
         while lines.advance()? {
-            let line = lines.text()?;
+            let line = &String::from_utf8_lossy(lines.bytes());
             if is_header(lines.bytes()) {
                 return Header::parse(line, filename);
             }
@@ -83,7 +99,7 @@ impl Header {
             }
         }
         bail!(
-            "no header line with JobID and | between its names. Use sacct --parsable2, or after --noheader pass names := 'JobID,State,...'"
+            "no header line with JobID and | between its names, in UTF-8. Use sacct --parsable2, or after --noheader pass names := 'JobID,State,...'"
         )
     }
 
@@ -95,17 +111,21 @@ impl Header {
 
     /// The new header, if this line is one. A job's number rules that out at a glance.
     pub fn replacement(&self, line: &[u8]) -> Result<Option<Self>> {
-        let id = self.position(SacctKey::JobId).or(self.position(SacctKey::JobIdRaw)).unwrap_or(0);
-        let is_job =
-            line.split(|&byte| byte == b'|').nth(id).is_some_and(|id| id.first().is_some_and(u8::is_ascii_digit));
-        let is_new = !is_job && is_header(line) && !line.iter().any(u8::is_ascii_digit);
+        let is_new = !self.has_job_number(line) && is_header(line) && !line.iter().any(u8::is_ascii_digit);
         is_new.then(|| Header::parse(str::from_utf8(line)?, self.filename.clone())).transpose()
     }
 
     fn parse(line: &str, filename: Arc<str>) -> Result<Self> {
         let is_closed = Some(line.ends_with('|'));
-        let mut header =
-            Header { filename, count: 0, positions: [None; _], others: vec![], free_text: vec![], is_closed };
+        let mut header = Header {
+            filename,
+            count: 0,
+            positions: [None; _],
+            others: vec![],
+            free_text: vec![],
+            submit_line: None,
+            is_closed,
+        };
         for (position, name) in
             line.strip_suffix('|').unwrap_or(line).split('|').map(|name| name.trim().to_lowercase()).enumerate()
         {
@@ -123,33 +143,41 @@ impl Header {
             "there is neither JobID nor JobIDRaw in {}",
             quoted(line)
         );
-        Ok(header)
+        Ok(Header { submit_line: header.other("submitline"), ..header })
     }
 
     pub fn position(&self, field: SacctKey) -> Option<usize> {
         self.positions[field as usize]
     }
 
+    pub fn has_submit_line(&self) -> bool {
+        self.submit_line.is_some()
+    }
+
     pub fn has(&self, field: SacctKey) -> bool {
         self.position(field).is_some()
     }
 
-    fn submit_line(&self) -> Option<usize> {
-        self.others.iter().find(|(name, _)| name == "submitline").map(|&(_, position)| position)
+    fn other(&self, name: &str) -> Option<usize> {
+        self.others.iter().find(|(known, _)| known == name).map(|&(_, position)| position)
     }
 
-    pub fn has_submit_line(&self) -> bool {
-        self.submit_line().is_some()
+    /// Whether the `next` line goes on with a record that stops within SubmitLine, which can hold line ends.
+    pub fn goes_on(&self, record: &str, next: &[u8]) -> bool {
+        let Some(position) = self.submit_line else { return false };
+        let fields = record.split('|').count();
+        let is_short = fields < self.count + usize::from(self.is_closed == Some(true));
+        let is_last = position + 1 == self.count && self.is_closed != Some(true);
+        fields > position
+            && (is_short || is_last && !(self.has_job_number(next) && next.contains(&b'|')) && !is_header(next))
     }
 
-    /// Whether the text stops early and within SubmitLine, which can hold line ends.
-    pub fn ends_in_submit_line(&self, text: &str) -> bool {
-        let fields = text.split('|').count();
-        fields < self.count + usize::from(self.is_closed == Some(true))
-            && self.submit_line().is_some_and(|position| fields > position)
+    fn has_job_number(&self, line: &[u8]) -> bool {
+        let id = self.position(SacctKey::JobId).or(self.position(SacctKey::JobIdRaw)).unwrap_or(0);
+        line.split(|&byte| byte == b'|').nth(id).is_some_and(|id| id.first().is_some_and(u8::is_ascii_digit))
     }
 
-    /// Where each column is in the line. Surplus separators belong to the free-text column, if there is just one.
+    /// Where each column is in the line. Surplus separators belong to a free-text column, if only one can have them.
     pub fn split(&self, line: &str) -> Result<Vec<Range<usize>>> {
         let mut fields = Vec::with_capacity(self.count + 1);
         let mut start = 0;
@@ -161,32 +189,57 @@ impl Header {
             ensure!(line.ends_with('|'), "the line does not end in |, as the header does");
             fields.pop();
         }
-        match (fields.len().checked_sub(self.count), &self.free_text[..]) {
-            (Some(0), _) => {}
-            (Some(surplus), &[position]) => {
-                fields[position].end = fields[position + surplus].end;
-                fields.drain(position + 1..=position + surplus);
-            }
-            (Some(_), [_, _, ..]) => {
-                bail!("{} fields for {} columns, and more than one column can hold a |", fields.len(), self.count)
-            }
-            _ => bail!("{} fields for {} columns", fields.len(), self.count),
+        if fields.len() == self.count {
+            return Ok(fields);
         }
-        Ok(fields)
+        let counts = format!("{} fields for {} columns", fields.len(), self.count);
+        ensure!(fields.len() > self.count && !self.free_text.is_empty(), counts);
+        let surplus = fields.len() - self.count;
+        let merged = |&position: &usize| {
+            let whole = fields[position].start..fields[position + surplus].end;
+            [&fields[..position], &[whole], &fields[position + surplus + 1..]].concat()
+        };
+        let mut readings = self
+            .free_text
+            .iter()
+            .map(merged)
+            .filter(|fields| self.free_text.len() == 1 || self.is_plausible(line, fields));
+        match (readings.next(), readings.next()) {
+            (Some(only), None) => Ok(only),
+            _ => bail!("{counts}, and more than one column can hold a |"),
+        }
     }
 
-    /// The cluster and the number that a job's records share.
-    pub fn key_of<'a>(&self, line: &'a str, fields: &[Range<usize>]) -> (&'a str, &'a str) {
+    /// Whether the columns that have a form hold something of that form.
+    fn is_plausible(&self, line: &str, fields: &[Range<usize>]) -> bool {
+        use SacctKey::*;
+        let holds = |position: Option<usize>, test: fn(&str) -> bool| {
+            position
+                .map(|position| line[fields[position].clone()].trim_ascii())
+                .is_none_or(|text| text.is_empty() || test(text))
+        };
+        let is_figure: fn(&str) -> bool =
+            |text| text.starts_with(|c: char| c.is_ascii_digit()) || text == "None" || units::is_unset(text);
+        [JobId, JobIdRaw, ExitCode, Submit, Eligible, Start, End, Elapsed, ElapsedRaw, Timelimit, Nodes, Cpus]
+            .iter()
+            .all(|&key| holds(self.position(key), is_figure))
+            && holds(self.position(State), |text| {
+                text.bytes().take(6).all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+            })
+            && holds(self.other("workdir"), |text| text.starts_with('/'))
+    }
+
+    /// The cluster and the number of a job or, since a task changes its own when it starts, of its array.
+    pub fn family_of<'a>(&self, line: &'a str, fields: &[Range<usize>]) -> (&'a str, &'a str) {
         let text = |field| Some(line[fields[self.position(field)?].clone()].trim_ascii());
-        (
-            text(SacctKey::Cluster).unwrap_or_default(),
-            text(SacctKey::JobIdRaw).or(text(SacctKey::JobId)).unwrap_or_default(),
-        )
+        let (id, raw) = (text(SacctKey::JobId), text(SacctKey::JobIdRaw));
+        let array = id.filter(|id| job_id::split(id).1.is_none()).and_then(job_id::array);
+        (text(SacctKey::Cluster).unwrap_or_default(), array.or(raw).or(id).unwrap_or_default())
     }
 
     /// The same from a bare line. `None` for a step, or a line that cannot be split.
-    pub fn job_key<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
-        Some(self.key_of(line, &self.split(line).ok()?)).filter(|(_, id)| !id.contains('.'))
+    pub fn family<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
+        Some(self.family_of(line, &self.split(line).ok()?)).filter(|(_, id)| job_id::split(id).1.is_none())
     }
 }
 

@@ -3,5 +3,9 @@
 pub mod assemble;
 pub mod entry;
 pub mod header;
+mod job_id;
+mod lines;
 pub mod logs;
+mod overlaps;
+mod span;
 pub mod units;

@@ -1,5 +1,6 @@
 //! The forms in which `sacct` prints times, durations, sizes and counts. An outer `None` means a malformed value.
 
+use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
@@ -7,19 +8,19 @@ fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Seconds since 1970, from `2025-09-12T14:06:12` in `zone` or from the seconds themselves.
+/// Seconds since 1970, from `2025-09-12T14:06:12` in `zone`, from the same with an offset, or from the seconds themselves.
 pub fn time(text: &str, zone: &TimeZone) -> Option<Option<f64>> {
     if text.len() == "2025-09-12T14:06:12".len() && text.as_bytes()[4] == b'-' {
         return Some(Some(zone.to_timestamp(text.parse::<DateTime>().ok()?).ok()?.as_second() as f64));
     }
     if is_one_of(text, &["Unknown", "None"]) {
-        Some(None)
-    } else {
-        text.parse::<u32>().ok().map(|seconds| Some(seconds.into()))
+        return Some(None);
     }
+    let with_offset = || text.parse::<Timestamp>().ok().map(|moment| moment.as_second() as f64);
+    text.parse::<u32>().ok().map(f64::from).or_else(with_offset).map(Some)
 }
 
-fn is_unset(text: &str) -> bool {
+pub fn is_unset(text: &str) -> bool {
     is_one_of(text, &["UNLIMITED", "Partition_Limit", "INVALID", "Unknown"])
 }
 

@@ -8,6 +8,9 @@ use crate::api::Type;
 use crate::files::Storage;
 use crate::proteo::model::{Batch, Fields};
 
+/// For the errors about a file that holds something else.
+pub const OTHER_HARNESSES: &str = "Results of other benchmark harnesses are read by bench_expand";
+
 /// What a query wants of each run.
 #[derive(Clone, Default)]
 pub struct Request {

@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Result, bail, ensure};
 
 use super::csv::CSV;
-use super::format::Format;
+use super::format::{Format, OTHER_HARNESSES};
 use super::ipc::{self, Ipc};
 use super::json::JSON;
 use super::parquet::Parquet;
@@ -78,12 +78,12 @@ pub fn run_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
         };
         ensure!(
             !found.is_empty(),
-            "{path}: found no R*_Global.out, Parquet, Arrow or JSON files, and no pickle or CSV file of runs"
+            "{path}: found no R*_Global.out, Parquet, Arrow or JSON files, and no pickle or CSV file of runs. {OTHER_HARNESSES}"
         );
         inputs.extend(found);
     }
     if let Some(path) = inputs.iter().find(|path| extension(path).1 == "out" && !names::is_global(path)) {
-        bail!("{path}: name the R*_Global.out file of a result set, or its directory");
+        bail!("{path}: name the R*_Global.out file of a result set, or its directory. {OTHER_HARNESSES}");
     }
     Ok(inputs)
 }

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, BufReader};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiter::{Jiter, NumberAny, NumberInt, Peek};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::format::OTHER_HARNESSES;
 use super::records::{Records, TextTable, mentions_runs};
 use crate::api::{Type, Value, limits};
-use crate::files::{Input, Lines, Storage};
+use crate::files::{Input, Lines, Storage, json};
 use crate::proteo::model::Field;
 
 const ADVICE: &str = "write runs with DataFrame.to_json(orient='records')";
@@ -25,7 +25,7 @@ fn open(storage: &Storage, path: &str) -> Result<Box<dyn Records>> {
     let is_empty = first == b'[' && peek(&mut input)? == Some(b']');
     ensure!(
         is_empty || mentions_runs(storage, path)?,
-        "it holds no runs, as nothing in it is called Total_Groups; {ADVICE}"
+        "it holds no runs, as nothing in it is called Total_Groups; {ADVICE}. {OTHER_HARNESSES}"
     );
     Ok(if first == b'[' {
         Box::new(Array { input, record: Vec::new(), number: 0 })
@@ -116,9 +116,7 @@ fn peek(input: &mut impl BufRead) -> Result<Option<u8>> {
 }
 
 fn record(text: &[u8], wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>> {
-    let mut json = Jiter::new(text).with_allow_inf_nan();
-    let row = object(&mut json, wanted, 0)?;
-    json.finish()?;
+    let row = json::parse(text, &|name| wanted(name).is_some())?;
     // By columns, `Total_Groups` is an object. Split, it is only one of the texts under `columns`.
     let groups = row.field(Field::TotalGroups.name());
     let is_split = groups.is_null() && wanted(Field::TotalGroups.name()).is_some() && text.starts_with(b"{\"columns\"");
@@ -127,41 +125,4 @@ fn record(text: &[u8], wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'s
         "this table is not stored run by run; {ADVICE}"
     );
     Ok(row)
-}
-
-fn object(json: &mut Jiter, wanted: &dyn Fn(&str) -> Option<Type>, depth: usize) -> Result<Value<'static>> {
-    let (mut cells, mut key) = (Vec::new(), json.next_object()?.map(String::from));
-    while let Some(name) = key {
-        let next = json.peek()?;
-        match wanted(&name) {
-            Some(_) => cells.push((name.into(), value(json, next, depth + 1)?)),
-            None => json.known_skip(next)?,
-        }
-        key = json.next_key()?.map(String::from);
-    }
-    Ok(Value::Struct(cells))
-}
-
-fn value(json: &mut Jiter, next: Peek, depth: usize) -> Result<Value<'static>> {
-    Ok(match next {
-        _ if depth > limits::NESTING => {
-            return Err(anyhow!("it is nested past the limit of {} levels", limits::NESTING));
-        }
-        Peek::Null => json.known_null().map(|()| Value::Null)?,
-        Peek::True | Peek::False => json.known_bool(next)?.into(),
-        Peek::String => json.known_str()?.to_owned().into(),
-        Peek::Object => object(json, &|_| Some(Type::Any), depth)?,
-        Peek::Array => {
-            let (mut items, mut item) = (Vec::new(), json.known_array()?);
-            while let Some(next) = item {
-                items.push(value(json, next, depth + 1)?);
-                item = json.array_step()?;
-            }
-            Value::packed(items)
-        }
-        _ => match json.known_number(next)? {
-            NumberAny::Int(NumberInt::Int(whole)) => whole.into(),
-            NumberAny::Float(number) => Value::figure(number),
-        },
-    })
 }

@@ -10,7 +10,7 @@ use crate::api::{Type, contain};
 use crate::files::Storage;
 use crate::proteo::formats::format::{Format, Size};
 use crate::proteo::formats::inputs::{config_id, format_of, run_files};
-use crate::proteo::model::{Fault, Field};
+use crate::proteo::model::{Fault, Field, Rejection};
 
 pub struct Source {
     pub storage: Storage,
@@ -47,13 +47,18 @@ impl Source {
         Size { runs: scale(size.runs), iterations: scale(size.iterations), stages: scale(size.stages) }
     }
 
-    /// The user's own columns over all files, and how many are stored ones; those of folders follow. An unreadable
-    /// file is left for the scan to report.
-    pub fn extras(&self) -> (Vec<(String, Type)>, usize) {
+    /// The user's own columns over all files, and how many are stored ones; those of folders follow.
+    /// `if_unreadable` says what becomes of a file whose columns cannot be told.
+    pub fn extras(&self, if_unreadable: impl Fn(Rejection) -> Result<()>) -> Result<(Vec<(String, Type)>, usize)> {
         let mut extras = Vec::new();
         for path in &self.paths {
-            let stored = contain(|| format_of(&self.storage, path).extras(&self.storage, path)).unwrap_or_default();
-            stored.into_iter().for_each(|column| merge(&mut extras, column));
+            match contain(|| format_of(&self.storage, path).extras(&self.storage, path)) {
+                Ok(stored) => stored.into_iter().for_each(|column| merge(&mut extras, column)),
+                Err(error) => {
+                    let fault = Fault::unless_fatal(error).with_context(|| path.clone())?;
+                    if_unreadable(Rejection { filename: path.as_str().into(), run_id: None, faults: vec![fault] })?;
+                }
+            }
         }
         let stored = extras.len();
         for (name, ty) in self.paths.iter().flat_map(|path| Constants::of(path).extras()) {
@@ -61,7 +66,7 @@ impl Source {
                 merge(&mut extras, (name, ty));
             }
         }
-        (extras, stored)
+        Ok((extras, stored))
     }
 
     /// Counts the runs of each file, until there are `horizon` of them.

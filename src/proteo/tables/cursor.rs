@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use super::column::Column;
 use super::grain::Grain;
 use super::window::Window;
-use crate::api::{Admitted, Cells, Cursor, Repeats};
+use crate::api::{Admitted, Cells, Cursor, Repeats, quote, row_key};
 use crate::proteo::model::{Batch, Fault, Fields, Rejection, Segment};
 use crate::proteo::source::Batches;
 
@@ -20,8 +20,13 @@ pub struct Query {
     pub tests: Vec<(usize, Admitted)>,
     pub ignore_errors: bool,
     pub is_repairing: bool,
-    /// As advice names it.
-    pub source: String,
+    pub paths: Vec<String>,
+}
+
+/// The error for a bad run or file of this source.
+pub fn refusal(bad: &Rejection, paths: &[String]) -> anyhow::Error {
+    let source = if let [path] = paths { quote::text(path) } else { "...".into() };
+    anyhow!("{bad}\nSkip such runs with ignore_errors := true, or list them with check_runs({source}).")
 }
 
 /// A batch, and the ids that are wanted of it.
@@ -108,10 +113,7 @@ impl Pieces {
             batch.rejections.iter().find(|bad| query.is_error(bad) && bad.run_id.is_none_or(|id| ids.contains(&id)))
         {
             ids.end = bad.run_id.unwrap_or(ids.start);
-            self.failure = Some(anyhow!(
-                "{bad}\nSkip such runs with ignore_errors := true, or list them with check_runs({}).",
-                query.source
-            ));
+            self.failure = Some(refusal(bad, &query.paths));
         }
         self.pieces.clear();
         query.grain.pieces(&batch, batch.positions(&ids), &mut self.pieces);
@@ -170,11 +172,8 @@ impl Cursor for Pieces {
     }
 
     fn key(&self, row: usize) -> u64 {
-        /// No run has more rows than fit below its id.
-        const POSITION_BITS: u32 = 28;
         let (piece, row) = if self.query.grain.is_coarse() { (row, 0) } else { self.repeats.locate(row) };
         let (row, piece) = (row + if piece == 0 { self.given } else { 0 }, &self.window().pieces[piece]);
-        ((self.batch.ids[piece.run as usize] as u64) << POSITION_BITS)
-            + self.query.grain.position(&self.batch, piece, row) as u64
+        row_key(self.batch.ids[piece.run as usize], self.query.grain.position(&self.batch, piece, row))
     }
 }

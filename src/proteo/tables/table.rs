@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 
 use super::column::Column;
-use super::cursor::{Feed, Pieces, Query};
+use super::cursor::{Feed, Pieces, Query, refusal};
 use super::grain::Grain;
 use super::{common, options};
-use crate::api::{Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Table, Type, Value, quote};
+use crate::api::{Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Table, Type, Value};
 use crate::files::Storage;
 use crate::proteo::formats::format::Repair;
 use crate::proteo::model::{Field, Fields};
@@ -64,10 +64,12 @@ pub fn headings(columns: impl Into<Columns>, arguments: &Arguments) -> Result<Ve
 pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl Into<Columns>) -> Result<Box<dyn Table>> {
     let (selection, mut reading) = (arguments.selection()?, options::reading(arguments)?);
     let source = Source::find(Storage::new(files), &arguments.source)?;
-    let (extras, stored) = if grain == Grain::Run { source.extras() } else { Default::default() };
+    let (paths, ignore_errors) = (arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
+    // Left to the scan, this would come after "column not found".
+    let if_unreadable = |bad| if ignore_errors { Ok(()) } else { Err(refusal(&bad, &paths)) };
+    let (extras, stored) = if grain == Grain::Run { source.extras(if_unreadable)? } else { Default::default() };
     let columns = arranged(columns.into(), arguments, &extras, stored)?.into();
     reading.request.extras = extras;
-    let (paths, ignore_errors) = (arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
     Ok(Box::new(RunTable {
         paths,
         source,
@@ -118,7 +120,7 @@ impl RunTable {
             tests,
             ignore_errors: self.ignore_errors,
             is_repairing: reading.request.repair == Repair::Apply,
-            source: if let [path] = &self.paths[..] { quote::text(path) } else { "...".into() },
+            paths: self.paths.clone(),
         };
         (reading, Arc::new(query))
     }

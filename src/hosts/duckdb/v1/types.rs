@@ -40,6 +40,7 @@ pub fn result_type(ty: &Type) -> LogicalType {
                 duckdb_create_enum_type(names.as_mut_ptr(), names.len() as idx_t)
             }
             Type::List(item) => duckdb_create_list_type(result_type(item).raw()),
+            Type::Map(_) => duckdb_create_map_type(result_type(&Type::Text).raw(), result_type(&Type::Text).raw()),
             Type::Struct(fields) => {
                 let members: Vec<_> = fields.iter().map(|(name, ty)| (c_string(name), result_type(ty))).collect();
                 let (mut names, mut types): (Vec<*const c_char>, Vec<_>) =

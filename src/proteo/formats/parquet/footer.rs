@@ -5,7 +5,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
@@ -13,6 +13,7 @@ use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use super::thrift::Thrift;
 use crate::api::{File, limits};
 use crate::files::{Storage, Stream};
+use crate::proteo::formats::format::OTHER_HARNESSES;
 use crate::proteo::model::Field;
 
 const DAMAGED: &str = "the Parquet footer is damaged";
@@ -103,7 +104,10 @@ fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
     let end = file.size().checked_sub(8).context("it is too short").context(NOT_PARQUET)?;
     let tail = read(file, end..file.size())?;
     ensure!(!tail.ends_with(b"PARE"), ENCRYPTED);
-    ensure!(tail.ends_with(b"PAR1"), "{NOT_PARQUET}: it does not end in PAR1");
+    if !tail.ends_with(b"PAR1") {
+        ensure!(read(file, 0..4)? == b"PAR1", "{NOT_PARQUET}: it does not end in PAR1. {OTHER_HARNESSES}");
+        bail!("{NOT_PARQUET}: it does not end in PAR1");
+    }
     let length = u32::from_le_bytes(tail[..4].try_into()?);
     Ok(end.checked_sub(length.into()).context("it is shorter than its footer").context(NOT_PARQUET)?..end)
 }

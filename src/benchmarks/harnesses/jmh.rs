@@ -1,0 +1,78 @@
+//! JMH with `-rf json`: an array of results, each with its values by fork and iteration. A fork is a process.
+
+use anyhow::{Context, Result, bail};
+
+use super::harness::{Harness, Keys, count, each_item, each_of, optional_text, text};
+use crate::api::Value;
+use crate::benchmarks::outcome::{Outcomes, Scale, Series, TIME, entries, facts, params, secondary};
+
+pub const HARNESS: Harness = Harness { name: "jmh", keys: Keys { version: "jmhVersion", ..Keys::NONE } };
+
+pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
+    each_item(document, "result", |result| {
+        // One method can run in several modes.
+        let mut key = facts(result.field("params"), &[]);
+        key.extend(optional_text(result, "mode").map(|mode| ("mode".into(), mode.into())));
+        key.extend(
+            count(result, "threads")?
+                .filter(|&threads| threads != 1)
+                .map(|threads| ("threads".into(), threads.to_string())),
+        );
+        let outcome = outcomes.of(text(result, "benchmark")?, &params(&key));
+        outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
+
+        let (primary, first) = (result.field("primaryMetric"), outcome.processes);
+        let unit = text(primary, "scoreUnit").context("primaryMetric")?;
+        outcome.summary =
+            Some(Scale::of(unit).seconds(number(primary.field("score"))?)).filter(|seconds| !seconds.is_nan());
+        outcome.processes += forks(primary, TIME, first, &mut outcome.series).context("primaryMetric")?;
+        for (name, metric) in entries(result.field("secondaryMetrics")) {
+            forks(metric, secondary(name.trim_start_matches('·')), first, &mut outcome.series)
+                .with_context(|| name.to_owned())?;
+        }
+        Ok(())
+    })
+}
+
+/// Adds a series for each fork of a metric, and gives their number. `forks` is 0 for a run inside the launcher.
+fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Series>) -> Result<usize> {
+    let (before, unit) = (all.len(), optional_text(metric, "scoreUnit"));
+    let is_sampled = metric.field("rawData").is_null();
+    each_of(metric, if is_sampled { "rawDataHistogram" } else { "rawData" }, |fork| {
+        let mut series = Series::new(first + all.len() - before, name, unit);
+        // Of JMH's units only those per operation and in operations are times of an operation.
+        series.scale = if unit.is_some_and(|unit| unit.contains("op")) { series.scale } else { Scale::None };
+        match fork {
+            Value::Doubles(values) if !is_sampled => series.values = values.to_vec(),
+            _ if !is_sampled => series.values = fork.items()?.iter().map(number).collect::<Result<_>>()?,
+            _ => {
+                for (position, histogram) in fork.items()?.iter().enumerate() {
+                    mean(histogram)?
+                        .into_iter()
+                        .for_each(|(mean, count)| series.push(position, mean, Some(count as i64)));
+                }
+            }
+        }
+        all.push(series);
+        Ok(())
+    })?;
+    Ok(all.len() - before)
+}
+
+/// Of a list of `[value, count]`, with the total count. `None` if it is empty.
+fn mean(histogram: &Value) -> Result<Option<(f64, f64)>> {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for bin in histogram.items()?.iter() {
+        let [value, count] = &bin.items()?[..] else { bail!("expected [value, count], found {}", bin.brief()) };
+        (sum, total) = (sum + number(value)? * number(count)?, total + number(count)?);
+    }
+    Ok((total > 0.0).then(|| (sum / total, total)))
+}
+
+fn number(value: &Value) -> Result<f64> {
+    if matches!(value, Value::Text(text) if ["NaN", "+INF", "-INF"].contains(&&**text)) {
+        Ok(f64::NAN)
+    } else {
+        value.number()
+    }
+}

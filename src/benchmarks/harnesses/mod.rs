@@ -1,0 +1,14 @@
+//! A module for each harness. Each knows its files by their content.
+
+mod criterion;
+mod go;
+mod google;
+mod harness;
+mod hyperfine;
+mod jmh;
+mod pyperf;
+mod pytest;
+mod recognise;
+
+pub use harness::{Harness, Keys};
+pub use recognise::read;

@@ -1,0 +1,70 @@
+//! Which harness wrote a file.
+
+use anyhow::{Context, Result};
+
+use super::harness::{Harness, has_items_with};
+use super::{criterion, go, google, hyperfine, jmh, pyperf, pytest};
+use crate::api::Value;
+use crate::benchmarks::outcome::{Outcome, Outcomes};
+use crate::files::{Storage, gunzip_if_gzip, json};
+
+/// A file that has one of these is a harness's, so if it is no JSON, it is damaged.
+const MARKS: [&str; 7] = [
+    "\"benchmark\"",
+    "\"benchmarks\"",
+    "\"jmhVersion\"",
+    "\"results\"",
+    "\"iters\"",
+    "\"machine_info\"",
+    "\"context\"",
+];
+
+/// `None` if it is no harness's.
+pub fn read(storage: &Storage, path: &str) -> Result<Option<(&'static Harness, Vec<Outcome>)>> {
+    let bytes = gunzip_if_gzip(storage.read_all(path)?)?;
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let mut outcomes = Outcomes::default();
+    let document = matches!(text.trim_ascii_start().first(), Some(b'[' | b'{')).then(|| json::parse(text, &|_| true));
+    let harness = match document {
+        Some(Ok(document)) => of_json(storage, path, &document, &mut outcomes)?,
+        _ if go::read(&String::from_utf8_lossy(text), &mut outcomes)? => Some(&go::HARNESS),
+        Some(Err(error))
+            if criterion::is_sample(path)
+                || MARKS.iter().any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some()) =>
+        {
+            return Err(error).context("it is damaged or cut short");
+        }
+        _ => None,
+    };
+    Ok(harness.map(|harness| (harness, outcomes.all)))
+}
+
+fn of_json(
+    storage: &Storage,
+    path: &str,
+    document: &Value,
+    outcomes: &mut Outcomes,
+) -> Result<Option<&'static Harness>> {
+    let has = |key| !document.field(key).is_null();
+    let is_jmh = |entries: &[Value]| entries.first().is_some_and(|entry| !entry.field("primaryMetric").is_null());
+    let (harness, read) = match document {
+        Value::List(entries) if is_jmh(entries) => (&jmh::HARNESS, jmh::read(document, outcomes)),
+        _ if has("machine_info") && has_items_with(document, "benchmarks", &["stats"]) => {
+            (&pytest::HARNESS, pytest::read(document, outcomes))
+        }
+        _ if has("context") && has_items_with(document, "benchmarks", &[]) => {
+            (&google::HARNESS, google::read(document, outcomes))
+        }
+        _ if has("version") && has_items_with(document, "benchmarks", &["runs"]) => {
+            (&pyperf::HARNESS, pyperf::read(document, outcomes))
+        }
+        _ if has_items_with(document, "results", &["command"]) => {
+            (&hyperfine::HARNESS, hyperfine::read(document, outcomes))
+        }
+        _ if criterion::columns(document).is_some() => {
+            (&criterion::HARNESS, criterion::read(storage, path, document, outcomes))
+        }
+        _ => return Ok(None),
+    };
+    read.map(|()| Some(harness))
+}

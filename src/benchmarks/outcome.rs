@@ -1,0 +1,206 @@
+//! What a harness recorded for one benchmark with one set of parameters, in one file. The tables call it a run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::api::Value;
+
+/// The primary metric, also where it is written as a rate.
+pub const TIME: &str = "time";
+
+#[derive(Default)]
+pub struct Outcome {
+    pub benchmark: String,
+    pub params: String,
+    pub series: Vec<Series>,
+    pub processes: usize,
+    /// `error` or `skipped`, where the harness says so.
+    pub failure: Option<&'static str>,
+    pub messages: Vec<String>,
+    /// The harness's own median in seconds, for a result without values.
+    pub summary: Option<f64>,
+    /// What holds for the whole file, and what holds only here and overrides that.
+    pub shared: Arc<Facts>,
+    pub own: Facts,
+}
+
+pub type Facts = BTreeMap<String, String>;
+
+/// The values of one metric in one process: its warm-ups, or the others.
+#[derive(Default)]
+pub struct Series {
+    pub process: usize,
+    pub is_warmup: bool,
+    pub metric: String,
+    pub unit: Option<String>,
+    pub scale: Scale,
+    pub values: Vec<f64>,
+    /// For each value; empty where each value's position is its own.
+    pub positions: Vec<usize>,
+    /// For each value; empty where they are not known.
+    pub loops: Vec<Option<i64>>,
+}
+
+/// How a value becomes seconds per operation.
+#[derive(Clone, Copy, Default)]
+pub enum Scale {
+    #[default]
+    None,
+    /// So many of the value's unit make a second.
+    Time(f64),
+    /// The same for a number of operations in that unit.
+    Rate(f64),
+}
+
+impl Scale {
+    pub fn of(unit: &str) -> Self {
+        const UNITS: [(&str, f64); 9] = [
+            ("ns", 1e9),
+            ("us", 1e6),
+            ("ms", 1e3),
+            ("s", 1.0),
+            ("sec", 1.0),
+            ("second", 1.0),
+            ("min", 1.0 / 60.0),
+            ("hr", 1.0 / 3600.0),
+            ("day", 1.0 / 86_400.0),
+        ];
+        let per_second = |unit: &str| UNITS.iter().find(|known| known.0 == unit).map(|known| known.1);
+        let rate = unit.strip_prefix("ops/").and_then(per_second).map(Scale::Rate);
+        rate.or(per_second(unit.strip_suffix("/op").unwrap_or(unit)).map(Scale::Time)).unwrap_or_default()
+    }
+
+    /// NaN where there are none.
+    #[inline]
+    pub fn seconds(self, value: f64) -> f64 {
+        finite(match self {
+            Scale::None => f64::NAN,
+            Scale::Time(per_second) => value / per_second,
+            Scale::Rate(per_second) => 1.0 / (per_second * finite(value)),
+        })
+    }
+}
+
+#[inline]
+pub fn finite(value: f64) -> f64 {
+    if value.is_finite() { value } else { f64::NAN }
+}
+
+impl Series {
+    pub fn new(process: usize, metric: &str, unit: Option<&str>) -> Self {
+        Series {
+            process,
+            metric: metric.into(),
+            unit: unit.map(String::from),
+            scale: unit.map(Scale::of).unwrap_or_default(),
+            ..Series::default()
+        }
+    }
+
+    pub fn push(&mut self, position: usize, value: f64, loops: Option<i64>) {
+        self.values.push(value);
+        self.positions.push(position);
+        self.loops.push(loops);
+    }
+}
+
+/// A metric of the user's must not pass for the primary one.
+pub fn secondary(name: &str) -> &str {
+    if name == TIME { "user.time" } else { name }
+}
+
+impl Outcome {
+    /// Starts a process, and gives its position.
+    pub fn add_process(&mut self) -> usize {
+        self.processes += 1;
+        self.processes - 1
+    }
+
+    /// The series of a metric in the latest process.
+    pub fn series(&mut self, metric: &str, unit: Option<&str>) -> &mut Series {
+        let process = self.processes - 1;
+        let latest = self.series.iter().enumerate().rev().take_while(|(_, series)| series.process == process);
+        let found = latest
+            .filter(|(_, series)| series.metric == metric && series.unit.as_deref() == unit)
+            .map(|(index, _)| index)
+            .next();
+        self.series.extend(found.is_none().then(|| Series::new(process, metric, unit)));
+        let index = found.unwrap_or(self.series.len() - 1);
+        &mut self.series[index]
+    }
+
+    pub fn fail(&mut self, status: &'static str, message: impl Into<String>) {
+        let message = message.into();
+        self.failure = self.failure.filter(|&earlier| earlier == "error").or(Some(status));
+        self.messages.extend((!message.is_empty() && self.messages.last() != Some(&message)).then_some(message));
+    }
+
+    pub fn measured(&self) -> impl Iterator<Item = &Series> {
+        self.series.iter().filter(|series| series.metric == TIME && !series.is_warmup && !series.values.is_empty())
+    }
+
+    pub fn status(&self) -> &'static str {
+        let has_values = self.series.iter().any(|series| !series.is_warmup && !series.values.is_empty());
+        match self.failure {
+            Some(status) if status == "error" || !has_values => status,
+            _ if self.summary.is_some() && self.measured().next().is_none() => "summary_only",
+            _ if has_values => "ok",
+            _ => "error",
+        }
+    }
+}
+
+/// The outcomes of one file, in the order in which they first appear.
+#[derive(Default)]
+pub struct Outcomes {
+    pub all: Vec<Outcome>,
+    pub shared: Arc<Facts>,
+    positions: HashMap<(String, String), usize>,
+}
+
+impl Outcomes {
+    /// A second entry of the same key gets the same outcome, and adds its processes to that.
+    pub fn of(&mut self, benchmark: &str, params: &str) -> &mut Outcome {
+        let position = self.position(benchmark, params);
+        &mut self.all[position]
+    }
+
+    pub fn position(&mut self, benchmark: &str, params: &str) -> usize {
+        *self.positions.entry((benchmark.into(), params.into())).or_insert_with(|| {
+            self.all.push(Outcome {
+                benchmark: benchmark.into(),
+                params: params.into(),
+                shared: self.shared.clone(),
+                ..Outcome::default()
+            });
+            self.all.len() - 1
+        })
+    }
+}
+
+/// The entries of a JSON object; none for anything else.
+pub fn entries<'a>(object: &'a Value<'a>) -> impl Iterator<Item = (&'a str, &'a Value<'a>)> {
+    let entries = if let Value::Struct(entries) = object { &entries[..] } else { &[] };
+    entries.iter().map(|(key, value)| (key.as_ref(), value))
+}
+
+/// An object's entries but some, as text. Those of inner objects are named with dots.
+pub fn facts(object: &Value, without: &[&str]) -> Facts {
+    let mut all = Facts::new();
+    for (key, value) in entries(object).filter(|(key, value)| !without.contains(key) && !value.is_null()) {
+        match value {
+            Value::Struct(_) => {
+                all.extend(facts(value, &[]).into_iter().map(|(inner, text)| (format!("{key}.{inner}"), text)))
+            }
+            _ => _ = all.insert(key.into(), value.to_string()),
+        }
+    }
+    all
+}
+
+/// As `k=v, k=v`, sorted by key.
+pub fn params(facts: &Facts) -> String {
+    facts.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
+}
