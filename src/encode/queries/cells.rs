@@ -1,4 +1,6 @@
 //! The expressions that the queries share.
+//!
+//! None holds a subexpression twice once its constants are folded: DuckDB takes quadratic time to factor those out.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -16,12 +18,13 @@ pub fn json(definition: &impl Serialize) -> Result<String> {
 /// A cell as text. NULL, the empty string and a numeric NaN are missing.
 pub fn token(cell: &str) -> String {
     let is_nan = format!("typeof({cell}) IN ('FLOAT', 'DOUBLE') AND isnan(TRY_CAST({cell} AS DOUBLE))");
-    format!("(CASE WHEN {is_nan} OR strlen({cell}::VARCHAR) = 0 THEN NULL ELSE {cell}::VARCHAR END)")
+    let is_empty = format!("NOT {} AND strlen({cell}::VARCHAR) = 0", is_numeric(&format!("typeof({cell})")));
+    format!("(CASE WHEN {is_nan} OR {is_empty} THEN NULL ELSE {cell}::VARCHAR END)")
 }
 
 /// A cell as a number, with NaN as missing. `name` is an expression that gives the column's name.
 pub fn number(cell: &str, name: &str) -> String {
-    format!("nullif({}, 'nan'::DOUBLE)", any_number(cell, name))
+    format!("(CASE WHEN isnan(TRY_CAST({cell} AS FLOAT)) THEN NULL ELSE {} END)", any_number(cell, name))
 }
 
 /// Only what DuckDB cannot cast reaches our function, which knows the words for booleans and reports the rest.
