@@ -1,4 +1,4 @@
-"""Seeded synthetic Proteo campaigns: campaign.py OUT.parquet [--runs N] [--shape bench|mixed]."""
+"""Seeded synthetic Proteo campaigns: campaign.py OUT.parquet [--runs N] [--shape bench|short|mixed]."""
 
 import argparse
 from pathlib import Path
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 # (lowest, highest) number of groups per run, iterations per group, stages per run
 SHAPES = {
     "bench": ((2, 3), (300, 500), (4, 4)),  # about 1,000 iterations a run, like a real asynchronous campaign
+    "short": ((2, 2), (5, 10), (2, 2)),  # 15 iterations a run, like every result that Proteo's authors have published
     "mixed": ((1, 5), (0, 12), (1, 5)),  # single groups, empty groups, groups that are all asynchronous
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import iter_expand
-from iter_expand._sql import Glossary
+from iter_expand._glossary import Glossary
 from surface import DATA_SHAPED, OTHER_SHAPES, columns, functions
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
@@ -33,8 +33,10 @@ def lines() -> Iterator[str]:
             yield f"\nThe columns are those of `{described[own]}`."
             continue
         yield "\n| Column | Type | Meaning |\n|---|---|---|"
-        for column, sql_type in own:
-            yield f"| `{column}` | {sql_type.partition('(')[0]} | {glossary.meaning(name, column)} |"
+        for (column, sql_type), meaning in zip(
+            own, glossary.meanings(name, [column for column, _ in own]), strict=True
+        ):
+            yield f"| `{column}` | {sql_type.partition('(')[0]} | {meaning} |"
         for option, other in OTHER_SHAPES.get(name, {}).items():
             added = [f"`{column}` {sql_type}" for column, sql_type in columns(other) if (column, sql_type) not in own]
             yield f"\nWith `{option}`: {', '.join(added)}."

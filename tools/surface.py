@@ -66,9 +66,10 @@ def surface() -> dict[str, Any]:
                 entries[f"{function.name} gives {shape}".strip()] = [" ".join(column) for column in described]
     entries |= {f"iter-expand {name}": arguments for name, arguments in commands().items()}
     for module in (iter_expand, iter_expand.dask):
-        for name in module.__all__:
+        for name in (name for name in module.__all__ if inspect.isfunction(getattr(module, name))):
             parameters = inspect.signature(getattr(module, name)).parameters.values()
             entries[f"{module.__name__}.{name}"] = [str(one.replace(annotation=one.empty)) for one in parameters]
+    entries["iter_expand.Campaign"] = [name for name in vars(iter_expand.Campaign) if not name.startswith("_")]
     return entries
 
 

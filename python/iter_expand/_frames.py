@@ -1,64 +1,95 @@
-"""Rows of `layout := 'proteo'` as the DataFrame that Proteo's script would have made: tuples, dtypes and all."""
+"""Rows as the DataFrames that Proteo's scripts would have made: tuples, dtypes and all."""
 
-from collections.abc import Callable, Iterable
+import mmap
+import struct
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+# Whether whole numbers were ints in the table that the script would have read.
+WereInts = Callable[[Iterable[float]], bool]
 
-def frame(connection: duckdb.DuckDBPyConnection, rows: str, keys: str, cells: pd.DataFrame | None) -> pd.DataFrame:
-    """`rows` is in Proteo's layout, and `keys` gives the same rows in the default one.
 
-    `cells` is the pickled table that they came from, if any: its cells decide whether whole numbers are ints.
-    """
-    table = connection.sql(rows).to_arrow_table()
-    key = connection.execute(f"SELECT run_id, group_idx, phase_idx, is_async FROM ({keys})").fetchnumpy()
-    # Lists other than T_stages are the same throughout a segment, so its rows share one tuple, as in the script.
-    starts = np.flatnonzero(np.r_[True, np.any([np.diff(np.asarray(part)) != 0 for part in key.values()], axis=0)])
+def were_ints_in(pickles: Sequence[str], numbers: Iterable[float]) -> bool:
+    """Proteo's loader makes an int of whatever is whole. Another writer's pickle has the floats' bytes in it instead."""
+    patterns = [
+        form for number in numbers for form in (b"G" + struct.pack(">d", number), struct.pack("<d", number or 1))
+    ]
+    return not any(_holds(path, pattern) for path in pickles for pattern in patterns)
+
+
+@cache
+def _holds(path: str, pattern: bytes) -> bool:
+    with Path(path).open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(pattern) >= 0
+
+
+def iterations_frame(table: pa.Table, keys: dict[str, Any], were_ints: WereInts) -> pd.DataFrame:
+    """Of iterations or stages. `keys` are columns that all stay the same throughout a segment."""
+    # Lists other than T_stages are the same there too, so its rows share one tuple, as in the script.
+    starts = np.flatnonzero(np.r_[True, np.any([np.diff(np.asarray(part)) != 0 for part in keys.values()], axis=0)])
     lengths = np.diff(np.r_[starts, len(table)])
-    groups: list[Any] = list(zip(key["run_id"][starts].tolist(), key["group_idx"][starts].tolist(), strict=True))
 
     def column(name: str, values: Any) -> NDArray[Any]:
+        if not pa.types.is_list(values.type):
+            return _numbers(values, were_ints)
         if name == "T_stages":
-            return _objects(_lists(values, None), len(values))
-        if pa.types.is_list(values.type):
-            return np.repeat(_objects(map(tuple, _lists(values.take(starts), _as_loaded)), len(starts)), lengths)
-        if values.null_count == len(values):
-            return np.full(len(values), None)
-        numbers: NDArray[Any] = values.to_numpy(zero_copy_only=False)
-        if pa.types.is_integer(values.type) and not values.null_count:
-            return numbers.astype(np.int64)
-        if name in ("FactorS", "T_iter") and (numbers == np.round(numbers)).all() and were_ints(name):
-            return numbers.astype(np.int64)
-        return numbers
-
-    def were_ints(name: str) -> bool:
-        if cells is None:
-            return True
-        original = next(values for label, values in cells.items() if str(label).lower() == name.lower()).to_numpy()
-        return all(np.asarray(original[run][group]).dtype.kind == "i" for run, group in groups)
+            return _objects(_lists(values), len(values))
+        return np.repeat(_objects(map(_as_loaded, _lists(values.take(starts))), len(starts)), lengths)
 
     return pd.DataFrame({name: column(name, table[name].combine_chunks()) for name in table.column_names})
 
 
-def _lists(lists: Any, convert: Callable[[Any], Any] | None) -> list[list[Any]]:
+def nested_frame(table: pa.Table, own: int, as_lists: Sequence[str]) -> pd.DataFrame:
+    """Of runs or resizes. The first `own` columns are Proteo's; the cells of `as_lists` are lists there, not tuples."""
+
+    def column(name: str, values: Any) -> Any:
+        if not pa.types.is_list(values.type) and not name.endswith("Strategy"):
+            return _numbers(values, lambda _: True)
+        cells = list(map(_as_loaded, values.to_pylist()))
+        return pd.Series(
+            [list(cell) for cell in cells] if name in as_lists else cells, dtype=None if len(cells) else object
+        )
+
+    frame = pd.DataFrame({name: column(name, table[name].combine_chunks()) for name in table.column_names[:own]})
+    for name in table.column_names[own:]:
+        values = table[name].to_pandas()
+        frame[name] = pd.Series(table[name].to_pylist(), dtype=object) if values.dtype.kind == "O" else values
+    # pandas 1.5, which Proteo documents, knows no later type of strings.
+    return frame.set_axis(pd.Index(table.column_names, dtype=object), axis="columns")
+
+
+def _numbers(values: Any, were_ints: WereInts) -> NDArray[Any]:
+    if values.null_count == len(values):
+        return np.full(len(values), None)
+    numbers: NDArray[Any] = values.to_numpy(zero_copy_only=False)
+    if pa.types.is_integer(values.type) and not values.null_count:
+        return numbers.astype(np.int64)
+    is_whole = (
+        pa.types.is_floating(values.type) and (np.abs(numbers) < 2**53).all() and (numbers == np.round(numbers)).all()
+    )
+    return numbers.astype(np.int64) if is_whole and were_ints(np.unique(numbers)[:8]) else numbers
+
+
+def _lists(lists: Any) -> list[list[Any]]:
     values = lists.flatten().to_numpy(zero_copy_only=False).tolist()
-    if convert:
-        values = list(map(convert, values))
     offsets = lists.offsets.to_numpy()
     return [values[start:end] for start, end in pairwise((offsets - offsets[0]).tolist())]
 
 
-@cache
-def _as_loaded(value: str | float) -> str | float:
-    """Proteo's loader makes an int of whatever is whole, and leaves `1/2` as text."""
-    return value if (isinstance(value, str) and "/" in value) or float(value) % 1 != 0 else int(value)
+def _as_loaded(cell: Any) -> Any:
+    """Proteo's loader makes tuples, an int of whatever is whole, and leaves `1/2` as text."""
+    if isinstance(cell, list):
+        return tuple(map(_as_loaded, cell))
+    is_whole = cell.is_integer() if isinstance(cell, float) else isinstance(cell, str) and "/" not in cell
+    return int(cell) if is_whole else cell
 
 
 def _objects(values: Iterable[Any], count: int) -> NDArray[np.object_]:

@@ -1,12 +1,14 @@
 """Finding the built extension, and loading it into a connection."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 import duckdb
 
+OLDEST_DUCKDB = (1, 5, 6)
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -45,6 +47,12 @@ def load(connection: Connection) -> Connection:
     DuckDB must have been opened with `config={"allow_unsigned_extensions": True}`.
     """
     if isinstance(connection, duckdb.DuckDBPyConnection):
+        if tuple(map(int, re.findall(r"\d+", duckdb.__version__)[:3])) < OLDEST_DUCKDB:
+            raise ValueError(
+                f"the extension needs DuckDB {'.'.join(map(str, OLDEST_DUCKDB))} or later, and this is {duckdb.__version__}. "
+                "Upgrade it, or run `iter-expand publish SOURCE campaign.duckdb` in another environment: "
+                "DuckDB 1.0 and later open that file without the extension"
+            )
         if connection.execute("SELECT current_setting('allow_unsigned_extensions')").fetchall() != [(True,)]:
             raise ValueError(
                 "open DuckDB with config={'allow_unsigned_extensions': True}, or use iter_expand.connect()"

@@ -1,6 +1,7 @@
 """Output files that appear whole or not at all."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,10 @@ from pathlib import Path
 
 class UsageError(Exception):
     """A mistake that the user can mend, said in one line."""
+
+
+def say(remark: str) -> None:
+    print("iter-expand:", *remark.split(), file=sys.stderr)
 
 
 @contextmanager

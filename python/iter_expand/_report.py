@@ -1,115 +1,113 @@
-"""`iter-expand report`: one page that needs nothing but a browser."""
+"""`iter-expand report`: what a person must know of a campaign, in order. `_pages` puts it on paper."""
 
-import io
 from collections.abc import Iterator
-from functools import partial
-from html import escape
-from pathlib import Path
+from typing import NamedTuple
 
-import duckdb
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from iter_expand import _charts
-from iter_expand._sql import Source
+from iter_expand import _figures
+from iter_expand._losses import Losses, counted
+from iter_expand._output import UsageError
+from iter_expand._printed import Printed
+from iter_expand._study import METRICS, Analyses, NothingToShow, Study
 from iter_expand._workers import progress
 
-MOST_ROWS = 50
-MOST_WORKLOADS = 8
-STORED = (
-    "findings",
-    "campaign_gaps",
-    "best_variants",
-    "speedups",
-    "stage_breakdown",
-    "run_variants",
-    "variants",
-    "groups",
-)
-
-STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 960px; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd } h3 { margin: 1.2em 0 0 } p { margin: .2em 0 .6em; color: #555 }
-table { border-collapse: collapse; font-size: 13px }
-th, td { text-align: left; padding: 2px 12px 2px 0; vertical-align: top }
-th { border-bottom: 1px solid #bbb }
-td, code { overflow-wrap: break-word } svg { max-width: 100%; height: auto }
-"""
-
-CHARTS = [
-    (
-        "Best variant",
-        "The chosen variant of each cell by t_malleability, its median, and how many tie.",
-        _charts.best_variants,
-    ),
-    (
-        "Speedups",
-        (
-            f"Against each cell's first variant in code order, "
-            f"with 95% intervals. At most {_charts.MOST_SPEEDUPS} are shown."
-        ),
-        _charts.speedups,
-    ),
-    (
-        "Iteration time across resizes",
-        f"One run of up to {_charts.MOST_RUNS} variants. Dots mark async iterations.",
-        _charts.timeline,
-    ),
-    ("Stages", "The first 20 stages. Their medians need not add up to an iteration's.", _charts.stages),
-]
+MOST_FINDINGS = 50
+MOST_PANELS = 8
+TITLES = {
+    "heatmap": "Winners",
+    "box": "Spread",
+    "speedup": "Speedups",
+    "alpha": "The cost of resizing in the background",
+    "omega": "Slowdown during a resize",
+    "timeline": "Iteration time across a resize",
+    "stages": "Stages",
+}
+WINNERS = """
+SELECT cell, max(variant_name) FILTER (chosen), max(median) FILTER (chosen), max(n) FILTER (chosen),
+    CASE WHEN max(n_ranked) = 1 THEN 'the only variant that ran'
+        ELSE coalesce('ties with ' || string_agg(variant_name, ', ' ORDER BY rank) FILTER (tied_with_best AND NOT chosen), 'wins alone') END
+FROM {best_variants} WHERE metric = $metric AND rank IS NOT NULL GROUP BY np, nc, cell ORDER BY np, nc"""
 
 
-def report(source: Source, title: str, path: Path) -> None:
-    with (
-        source.connect() as connection,
-        rc_context({"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "0"}),
-    ):
-        for view in progress(STORED, "analyses"):
-            connection.execute(f"CREATE TABLE {view} AS FROM {view}; DROP VIEW temp.{view}")
-        # A pickle is read through a temporary file, whose name means nothing to the reader.
-        connection.execute("UPDATE findings SET filename = replace(filename, ?, ?)", [source.path, title])
-        body = "\n".join(_sections(connection, title))
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    path.write_text(f'<!doctype html><html lang="en">{head}<style>{STYLE}</style>{body}</html>\n', encoding="utf-8")
+class Heading(NamedTuple):
+    level: int
+    text: str
 
 
-def _sections(connection: duckdb.DuckDBPyConnection, title: str) -> Iterator[str]:
-    workloads = connection.execute(
-        "SELECT workload, count(*) FROM run_variants GROUP BY 1 ORDER BY 2 DESC, 1"
-    ).fetchall()
-    yield f"<h1>{escape(title)}</h1><p>Runs: {sum(runs for _, runs in workloads)}. Workloads: {len(workloads)}.</p>"
-    yield "<h2>Findings</h2>"
-    yield _table(connection, "FROM findings ORDER BY severity, run_id", "No errors and no warnings.")
-    gaps = "SELECT gap, sizes, variant, n, expected, run_id, duplicate_of FROM campaign_gaps"
-    yield _table(connection, gaps, "No missing repetitions, missing variants or duplicates.")
-    for workload, runs in progress(workloads[:MOST_WORKLOADS], "charts"):
-        yield f"<h2>Workload of {runs} runs</h2><p><code>{escape(workload)}</code></p>"
-        for heading, caption, draw in CHARTS:
-            figure = draw(partial(_rows, connection, workload))
-            yield f"<h3>{heading}</h3>" + (
-                f"<p>{caption}</p>{_svg(figure)}" if figure else "<p>Nothing to compare.</p>"
-            )
-    if len(workloads) > MOST_WORKLOADS:
-        yield f"<p>The {len(workloads) - MOST_WORKLOADS} workloads with the fewest runs are not drawn.</p>"
+Element = Heading | str | Printed | Figure
 
 
-def _rows(connection: duckdb.DuckDBPyConnection, workload: str, query: str) -> _charts.Rows:
-    return connection.execute(query, [workload] if "$1" in query else []).fetchall()
-
-
-def _table(connection: duckdb.DuckDBPyConnection, query: str, if_empty: str) -> str:
-    rows = connection.execute(query).fetchall()
-    if not rows:
-        return f"<p>{if_empty}</p>"
-    head = "".join(f"<th>{escape(column[0])}</th>" for column in connection.description)
-    body = (
-        "".join(f"<td>{'' if cell is None else escape(str(cell))}</td>" for cell in row) for row in rows[:MOST_ROWS]
+def elements(analyses: Analyses, title: str, losses: Losses, metric: str, baseline: str | None) -> Iterator[Element]:
+    studies = [Study(analyses, panel, metric, baseline) for panel in analyses.panels()]
+    if baseline is not None:
+        _find_baseline(studies)
+    yield Heading(1, title)
+    yield from _left_out(analyses, losses)
+    for number, study in enumerate(progress(studies[:MOST_PANELS], "figures"), 1):
+        yield Heading(
+            2,
+            f"Panel {number} of {len(studies)}: {counted(study.panel.runs, 'run')}" if len(studies) > 1 else "Results",
+        )
+        yield from [str(study.panel), *study.coding_advice()]
+        yield from _results(study)
+    if len(studies) > MOST_PANELS:
+        yield f"The {len(studies) - MOST_PANELS} panels with the fewest runs are not drawn. Draw each with `iter-expand figure --panel`."
+    yield Heading(2, "Findings")
+    findings = "SELECT severity, check_name, parse_filename(filename), run_id, group_idx, detail FROM {findings} ORDER BY severity, run_id"
+    yield from _listed(
+        ["Severity", "Check", "File", "Run", "Group", "Detail"], analyses.rows(findings), "No errors and no warnings."
     )
-    more = f"<p>And {len(rows) - MOST_ROWS} more.</p>" if len(rows) > MOST_ROWS else ""
-    return f"<table><tr>{head}</tr><tr>{'</tr><tr>'.join(body)}</tr></table>{more}"
+    gaps = "SELECT gap, replace(sizes, '>', '→'), variant_name, n, expected, run_id, duplicate_of FROM {campaign_gaps}"
+    yield from _listed(
+        ["Gap", "Processes", "Variant", "Runs", "Expected", "Run", "Copy of"],
+        analyses.rows(gaps),
+        "No gaps and no duplicates.",
+    )
 
 
-def _svg(figure: Figure) -> str:
-    drawn = io.StringIO()
-    figure.savefig(drawn, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    return "<svg" + drawn.getvalue().partition("<svg")[2]
+def _find_baseline(studies: list[Study]) -> None:
+    """A panel may lack it, but not all."""
+    failure = None
+    for study in studies:
+        try:
+            study.baseline()
+            return
+        except NothingToShow as error:
+            failure = failure or error
+    raise UsageError(str(failure or "the source has no runs"))
+
+
+def _left_out(analyses: Analyses, losses: Losses) -> Iterator[Element]:
+    [(kept, negative)] = analyses.rows(
+        "SELECT count(*) FILTER (NOT is_excluded), count(*) FILTER (is_excluded) FROM {run_variants}"
+    )
+    reasons = losses.sentences() + [f"left out {counted(negative, 'run')} with a negative timer"] * (negative > 0)
+    yield Heading(2, "Runs left out")
+    yield f"{kept} of {counted(losses.runs, 'run')} are analysed." + " None is left out." * (not reasons)
+    yield from (f"{reason[0].upper()}{reason[1:]}." for reason in reasons)
+    gaps = analyses.rows("SELECT replace(gap, '_', ' '), count(*) FROM {campaign_gaps} GROUP BY ALL ORDER BY ALL")
+    [(warnings,)] = analyses.rows("SELECT count(*) FROM {findings} WHERE severity = 'warning'")
+    if found := [f"{gap} ({count})" for gap, count in [*gaps, ("warnings", warnings)] if count]:
+        yield f"Listed under Findings: {', '.join(found)}."
+    for sizes, detail in analyses.rows(
+        "SELECT replace(sizes, '>', '→'), detail FROM {campaign_gaps} WHERE gap = 'mixed_sources' LIMIT 3"
+    ):
+        yield f"Runs that clearly differ are pooled in {sizes}: {detail}."
+
+
+def _results(study: Study) -> Iterator[Element]:
+    for kind, heading in TITLES.items():
+        yield Heading(3, heading)
+        try:
+            yield _figures.draw(study, kind)
+        except NothingToShow as reason:
+            yield f"Not drawn: {reason}."
+        if kind == "heatmap" and (winners := study.rows(WINNERS)):
+            yield Printed(["Cell", "Variant", f"Median {METRICS[study.metric]} (s)", "n", "Contest"], winners)
+
+
+def _listed(headings: list[str], rows: list[tuple[object, ...]], if_empty: str) -> Iterator[Element]:
+    yield Printed(headings, rows[:MOST_FINDINGS]) if rows else if_empty
+    if len(rows) > MOST_FINDINGS:
+        yield f"And {len(rows) - MOST_FINDINGS} more."

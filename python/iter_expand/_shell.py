@@ -8,7 +8,8 @@ from pathlib import Path
 import duckdb_cli
 
 from iter_expand._loading import extension_path
-from iter_expand._sql import Source, quiet_connection, text
+from iter_expand._source import Source
+from iter_expand._sql import quiet_connection, text
 
 
 def command() -> list[str]:
@@ -20,8 +21,7 @@ def shell(source: Source | None, arguments: Sequence[str]) -> int:
     views = []
     if source:
         with quiet_connection() as connection:
-            connection.execute(f"DESCRIBE FROM {source.call('iter_expand')}")
-            views = [f"CREATE TEMP VIEW {view.name} AS {view.query};" for view in source.definitions(connection)]
+            views = [f"CREATE TEMP VIEW {name} AS {query};" for name, query in source.queries(connection).items()]
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         return subprocess.call([*command(), *(["-cmd", "\n".join(views)] if views else []), *arguments])

@@ -1,127 +1,90 @@
-"""`iter-expand summarize` and `merge`: a campaign as mergeable summaries, and the figures of several sites."""
+"""`iter-expand summarize`: a campaign as mergeable summaries."""
 
-import csv
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TextIO
 
 import duckdb
 
 from iter_expand._output import UsageError
-from iter_expand._sql import Source, quiet_connection, text
+from iter_expand._source import Share, Source
+from iter_expand._sql import exactly, quiet_connection, task_connection, text
 from iter_expand._workers import run_all
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KEYS = "workload, np, nc, variant, metric"
-RUNS_PER_SHARD = 500
-MOST_SHARDS = 10_000
+# Version 2 added these keys. `requested_variants` are what version 1 called the variant.
+LATER_KEYS = "campaign, setup"
+RUNS_PER_SHARE = 500
+MOST_SHARES = 10_000
+# The times of one share are all in memory.
+ITERATIONS_PER_SHARE = 20_000_000
 
-# An iteration counts towards the resize that ends its group. Last groups have no such resize, so no nc and no variant.
+# An iteration counts towards the resize that ends its group. Last groups have no such resize, so no nc and no variant,
+# and their setup has only their own factor.
 SUMMARIES = f"""
-SELECT {KEYS}, iter.partial_summary(value) AS summary
-FROM (
-    SELECT {KEYS}, value FROM resize_metrics
+WITH ended AS MATERIALIZED (
+    SELECT run_id, group_idx, n_parents, t_total, campaign, workload, np, nc, variant, requested_variant,
+        CASE WHEN nc IS NULL THEN series || ', factors ' || np || ':' || factor_s ELSE setup END AS own_setup,
+        hash(campaign, workload, own_setup, np, nc, variant) AS key
+    FROM groups LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant, requested_variant FROM resizes) USING (run_id, group_idx)
+    WHERE $include_negative OR NOT has_negative_timer
+), keys AS MATERIALIZED (
+    SELECT run_id, group_idx, key FROM ended
+), listed AS (
+    SELECT key, metric, list(value) AS sample FROM resize_metrics JOIN keys ON keys.run_id = resize_metrics.run_id AND group_idx = resize_idx GROUP BY ALL
     UNION ALL
-    SELECT workload, np, nc, NULL, 't_total', t_total FROM groups WHERE n_parents IS NULL AND nc IS NULL
+    SELECT key, 't_total', list(t_total) FROM ended WHERE n_parents IS NULL AND nc IS NULL GROUP BY key
     UNION ALL
-    SELECT workload, own.np, own.nc, ended_by, if(is_async, 'async_t_iter', 'sync_t_iter'), t_iter
-    FROM iterations JOIN group_variants AS own USING (run_id, group_idx)
+    SELECT key, CASE WHEN is_async THEN 'async_t_iter' ELSE 'sync_t_iter' END, list(t_iter)
+    FROM iterations JOIN keys USING (run_id, group_idx) GROUP BY key, is_async
+), described AS (
+    SELECT key, any_value(COLUMNS(['campaign', 'workload', 'np', 'nc', 'variant'])), any_value(own_setup) AS setup,
+        list_sort(list_distinct(list(requested_variant))) AS requested_variants
+    FROM ended GROUP BY key
 )
-GROUP BY ALL
+SELECT {KEYS}, iter_summarize(sample) AS summary, {LATER_KEYS}, requested_variants FROM listed JOIN described USING (key)
 """
+MERGED = f"iter.merge_summaries(summary) AS summary, {LATER_KEYS}, list_sort(list_distinct(flatten(list(requested_variants)))) AS requested_variants"
 
 
 def summarize(source: Source, site: str, path: Path, scheduler: str | None = None) -> None:
     if not site.strip():
         raise UsageError("--site needs a name")
-    shards = [source]
+    connection = quiet_connection()
+    files = source.files(connection)
     if scheduler:
-        [(runs,)] = quiet_connection().execute(f"SELECT count(*) FROM {source.call('read_runs')}").fetchall()
-        count = max(1, min(runs, max(16, runs // RUNS_PER_SHARD), MOST_SHARDS))
-        shards = [replace(source, shard=(index, count)) for index in range(count)]
-    parts = run_all(_summarize_shard, shards, "shards", scheduler)
-    # The parts came back as Parquet files, which need no library beyond DuckDB on either side.
-    files = [path.with_name(f"{path.name}.{index}") for index in range(len(parts))]
-    for file, content in zip(files, parts, strict=True):
-        file.write_bytes(content)
-    quiet_connection().execute(
+        shares = source.shares(
+            files, min(max(16, sum(file.runs or 0 for file in files) // RUNS_PER_SHARE), MOST_SHARES)
+        )
+    else:
+        [(iterations,)] = connection.execute(f"SELECT count(*) FROM {source.call('iter_expand')}").fetchall()
+        shares = source.shares(files, 1 + iterations // ITERATIONS_PER_SHARE)
+    if len(shares) == 1:
+        rows = f"FROM ({_query(shares[0].source, connection)})"
+    else:
+        # The parts come back as Parquet files, which need no library beyond DuckDB on either side.
+        parts = [path.with_name(f"{path.name}.{index}") for index in range(len(shares))]
+        for part, content in zip(parts, run_all(_summarize_share, shares, "shares", scheduler), strict=True):
+            part.write_bytes(content)
+        rows = f"SELECT {KEYS}, {MERGED} FROM read_parquet({exactly(parts)}) GROUP BY ALL"
+    connection.execute(
         f"""COPY (
-            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, {KEYS},
-                iter.merge_summaries(summary) AS summary
-            FROM read_parquet([{", ".join(map(text, files))}]) GROUP BY ALL HAVING sum(summary.n) > 0 ORDER BY {KEYS}
+            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, * FROM ({rows}) WHERE summary.n > 0 ORDER BY {KEYS}, {LATER_KEYS}
         ) TO {text(path)} (FORMAT parquet)"""
     )
 
 
-def _summarize_shard(source: Source) -> bytes:
-    with (
-        source.connect(["groups", "resizes", "iterations", "group_variants", "resize_metrics"]) as connection,
-        TemporaryDirectory() as folder,
-    ):
+def _query(source: Source, connection: duckdb.DuckDBPyConnection) -> str:
+    queries = source.queries(connection)
+    bound = ", ".join(
+        f"{name} AS NOT MATERIALIZED ({queries[name]})"
+        for name in ("groups", "resizes", "iterations", "resize_metrics")
+    )
+    return f"WITH {bound} FROM ({SUMMARIES.replace('$include_negative', str(source.include_negative))})"
+
+
+def _summarize_share(share: Share) -> bytes:
+    with task_connection() as connection, TemporaryDirectory() as folder:
         file = Path(folder) / "summaries.parquet"
-        connection.execute(f"COPY ({SUMMARIES}) TO {text(file)}")
+        connection.execute(f"COPY ({_query(share.source, connection)}) TO {text(file)}")
         return file.read_bytes()
-
-
-def merge(files: Sequence[Path]) -> duckdb.DuckDBPyConnection:
-    """A connection with the table `merged`: each site's rows in the order given, then the global ones, with no site."""
-    connection = quiet_connection()
-    sites: dict[str, Path] = {}
-    for file in files:
-        for site in _sites(connection, file):
-            if site in sites:
-                raise UsageError(f"the site '{site}' is given twice, in {sites[site]} and in {file}")
-            sites[site] = file
-    rows = " UNION ALL ".join(
-        f"SELECT {place} AS place, site, {KEYS}, summary FROM read_parquet({text(file)}) WHERE site = {text(site)}"
-        for place, (site, file) in enumerate(sites.items())
-    )
-    connection.execute(
-        f"""CREATE TABLE merged AS
-        WITH per_site AS ({rows})
-        SELECT {FORMAT_VERSION} AS format_version, if(site IS NULL, 'global', 'site') AS scope, site, {KEYS},
-            unnest(iter.summary_stats(summary)), summary
-        FROM (FROM per_site UNION ALL SELECT NULL, NULL, {KEYS}, iter.merge_summaries(summary)
-            FROM per_site GROUP BY {KEYS})
-        ORDER BY place NULLS LAST, {KEYS}"""
-    )
-    return connection
-
-
-def _sites(connection: duckdb.DuckDBPyConnection, file: Path) -> list[str]:
-    """The global rows of a merged file are left out: its sites' own rows are merged afresh."""
-    stored = f"read_parquet({text(file)}, file_row_number = true)"
-    try:
-        versions = connection.execute(f"SELECT DISTINCT format_version FROM {stored}").fetchall()
-        for (version,) in versions:
-            if version not in range(1, FORMAT_VERSION + 1):
-                raise UsageError(
-                    f"{file}: its format version is {version}, and this release reads up to {FORMAT_VERSION}"
-                )
-        sites = connection.execute(
-            f"""SELECT site, count(iter.summary_stats(summary)) = count(DISTINCT ({KEYS})) FROM {stored}
-            WHERE site IS NOT NULL GROUP BY site ORDER BY min(file_row_number)"""
-        ).fetchall()
-    except duckdb.BinderException as error:
-        raise UsageError(f"{file} was not written by `iter-expand summarize`") from error
-    except duckdb.Error as error:
-        raise UsageError(f"{file}: {error}") from error
-    for site, is_once in sites:
-        if not is_once:
-            raise UsageError(f"the site '{site}' is given twice in {file}")
-    if not sites:
-        raise UsageError(f"{file} holds no summaries")
-    return [site for site, _ in sites]
-
-
-def write_csv(merged: duckdb.DuckDBPyConnection, output: TextIO) -> None:
-    def inert(cell: Any) -> Any:
-        """A spreadsheet would run text that starts like a formula."""
-        return "'" + cell if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-    result = merged.execute("SELECT * EXCLUDE (format_version, summary) FROM merged")
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(column[0] for column in result.description)
-    writer.writerows(map(inert, row) for row in result.fetchall())

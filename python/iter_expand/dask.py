@@ -12,22 +12,24 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import delayed
 
-from iter_expand._sql import Source, name, quiet_connection, task_connection, text
+from iter_expand._dtypes import storable_dtype
+from iter_expand._source import Share, Source
+from iter_expand._sql import name, quiet_connection, task_connection, text
 
 __all__ = ["encode_apply", "encode_fit", "read"]
 
-# The tables whose rows each come from one run, with the tables that they read.
-_TABLES: dict[str, list[str]] = {
-    "runs": [],
-    "groups": [],
-    "resizes": [],
-    "iterations": [],
-    "stages": [],
-    "sync_iterations": ["iterations"],
-    "async_iterations": ["iterations"],
-    "parent_groups": ["groups", "resizes"],
-    "timeline": ["progress"],
-}
+# The tables whose rows each come from one run.
+_TABLES = (
+    "runs",
+    "groups",
+    "resizes",
+    "iterations",
+    "stages",
+    "sync_iterations",
+    "async_iterations",
+    "parent_groups",
+    "timeline",
+)
 _RUNS_PER_PARTITION = 250
 
 
@@ -37,20 +39,27 @@ def read(
     *,
     npartitions: int | None = None,
     ignore_errors: bool = False,
+    repair: bool = False,
 ) -> dd.DataFrame:
     """One of a campaign's tables as a lazy DataFrame, in key order. Workers must see `source` at the same path."""
     if table not in _TABLES:
         raise ValueError(f"table must be one of {', '.join(_TABLES)}, not {table!r}")
-    whole = Source.of(source, ignore_errors)
-    with whole.connect([*_TABLES[table], table]) as connection:
-        meta = _frame(connection, f"FROM {table} LIMIT 0")
-        if npartitions is None:
-            [(runs,)] = connection.execute(f"SELECT count(*) FROM {whole.call('read_runs')}").fetchall()
-            npartitions = max(1, min(runs, 8), runs // _RUNS_PER_PARTITION)
-    if npartitions < 1:
+    if npartitions is not None and npartitions < 1:
         raise ValueError(f"npartitions must be at least 1, not {npartitions}")
-    shards = [replace(whole, shard=(index, npartitions)) for index in range(npartitions)]
-    return cast(dd.DataFrame, dd.from_map(_read_shard, shards, table=table, meta=meta, label="iter-expand"))
+    whole = Source(Source.absolute(source), ignore_errors, repair)
+    with quiet_connection() as connection:
+        meta, files = _frame(connection, f"{whole.queries(connection)[table]} LIMIT 0"), whole.files(connection)
+    count = npartitions or max(8, sum(file.runs or 0 for file in files) // _RUNS_PER_PARTITION)
+    shares: list[Any] = whole.shares(files, count)
+    if table == "runs" and len(shares) > 1:
+        # Its columns are those of all files together.
+        shares = [
+            Share(replace(whole, runs=(own.runs[0] + offset, own.runs[1] + offset)), 0)
+            for own, offset in shares
+            if own.runs
+        ]
+    shares += [None] * (npartitions - len(shares)) if npartitions else []
+    return cast(dd.DataFrame, dd.from_map(_read_share, shares, table=table, empty=meta, meta=meta, label="iter-expand"))
 
 
 def encode_fit(frame: dd.DataFrame, spec: str | Mapping[str, Any]) -> str:
@@ -70,15 +79,19 @@ def encode_apply(frame: dd.DataFrame, model: str) -> dd.DataFrame:
 
 def _frame(connection: duckdb.DuckDBPyConnection, query: str) -> pd.DataFrame:
     """Arrow types, since NumPy's would change from partition to partition with the presence of NULLs."""
-    return cast(pd.DataFrame, connection.sql(query).to_arrow_table().to_pandas(types_mapper=pd.ArrowDtype))
+    return cast(pd.DataFrame, connection.sql(query).to_arrow_table().to_pandas(types_mapper=storable_dtype))
 
 
-def _read_shard(source: Source, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Dask passes `columns` when later steps need only some."""
-    selected = "*" if columns is None else ", ".join(map(name, columns or ["run_id"]))
-    with source.connect([*_TABLES[table], table]) as connection:
-        frame = _frame(connection, f"SELECT {selected} FROM {table}")
-    return frame if columns is None else frame[list(columns)]
+def _read_share(
+    share: Share | None, table: str, empty: pd.DataFrame, columns: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """Dask passes `columns` when later steps need only some. There may be more partitions than runs."""
+    wanted = list(empty.columns if columns is None else columns)
+    if share is None:
+        return empty[wanted]
+    with task_connection() as connection:
+        rows = f"SELECT * REPLACE (run_id + {share.offset} AS run_id) FROM ({share.source.queries(connection)[table]})"
+        return _frame(connection, f"SELECT {', '.join(map(name, wanted or ['run_id']))} FROM ({rows})")[wanted]
 
 
 def _with_part(part: pd.DataFrame) -> duckdb.DuckDBPyConnection:

@@ -2,7 +2,7 @@
 -- Example: FROM iter.view_sql('examples/sample')
 -- sql: One statement
 CREATE MACRO view_sql(source, ignore_errors := false, repair := false, dialect := NULL, include_negative := false) AS TABLE
-SELECT 'CREATE OR REPLACE VIEW ' || view.name || ' AS ' || view.plain_query || ';' AS sql
+SELECT 'CREATE OR REPLACE VIEW ' || view.name || ' AS ' || view.stored_query || ';' AS sql
 FROM (
     SELECT unnest(iter_view_definitions(source, {
         'ignore_errors': ignore_errors::BOOLEAN, 'repair': repair::BOOLEAN, 'dialect': dialect::VARCHAR,

@@ -5,19 +5,14 @@ use anyhow::Result;
 use super::subjects::Catalog;
 use super::views::{Call, View};
 use crate::api::Type::*;
-use crate::api::{Relation, Scalar, Script, Value, paths, quote};
+use crate::api::{Relation, Scalar, Value, paths, quote};
 use crate::files::absolute;
 
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
-    let fields = [
-        ("name", Text),
-        ("query", Text),
-        ("plain_query", Text),
-        ("function", Text),
-        ("reads", Text.list()),
-        ("is_public", Boolean),
-    ];
-    let definitions = Struct(fields.map(|(name, ty)| (name.into(), ty)).into()).list();
+    let definitions = Struct(
+        ["name", "query", "stored_query", "plain_query", "function", "help"].map(|name| (name.into(), Text)).into(),
+    )
+    .list();
     vec![
         Scalar::new("iter_view_query", [Text, Any, Any, Text], Text, move |[name, source, options, search_path]| {
             Ok(View::named(catalog, name.text()?)?
@@ -26,21 +21,27 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
         }),
         Scalar::new("iter_view_definitions", [Any, Any], definitions, move |[source, options]| {
             let call = Call { source: absolute_paths(&paths(source)?)?, options };
-            Ok(Value::list(catalog.relations().map(|(_, relation)| definition(catalog, relation, &call))))
+            let public = catalog.relations().filter(|(_, relation)| relation.is_public);
+            Ok(Value::list(public.map(|(_, relation)| definition(catalog, relation, &call))))
         }),
     ]
 }
 
+/// A view is stored as a call of its macro, which every version of DuckDB can read back. One that has a function is
+/// stored as plain SQL over the tables.
 fn definition(catalog: Catalog, relation: &Relation, call: &Call) -> Value<'static> {
-    let reads = relation.script.as_ref().map(Script::reads).unwrap_or_default();
-    let others = catalog.relations().map(|(_, other)| other.name).filter(|name| reads.contains(name));
+    let query =
+        View::named(catalog, relation.name).map_or_else(|_| call.native_query(relation), |view| view.call(call));
+    let stored = if relation.function.is_some() { call.plain_query(relation) } else { query.clone() };
+    let help = relation.script.map(|script| script.help()).or(relation.function.map(|function| function.help));
+    let function = relation.function.filter(|_| relation.script.is_none()).map(|function| function.name);
     Value::tuple([
         relation.name.into(),
-        call.native_query(relation).into(),
-        call.plain_query(relation).into(),
-        relation.function.map(|function| function.name).into(),
-        Value::list(others),
-        relation.is_public.into(),
+        query.into(),
+        stored.into(),
+        relation.script.map(|_| call.plain_query(relation)).into(),
+        function.into(),
+        help.into(),
     ])
 }
 

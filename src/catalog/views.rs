@@ -101,6 +101,15 @@ impl View {
         )
     }
 
+    /// A query of its macro.
+    pub fn call(self, call: &Call) -> String {
+        format!(
+            "SELECT * FROM iter.{}({})",
+            self.relation.name,
+            call.arguments(self.options().iter().map(|option| option[0].as_str()))
+        )
+    }
+
     /// As a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
     pub fn query(self, call: &Call, search_path: &str) -> Result<String> {
         let stored = self
@@ -149,17 +158,22 @@ impl Call<'_> {
     }
 
     fn scan(&self, function: &Function, fixed: &str) -> String {
+        let mut arguments = self.arguments(function.options.iter().map(|option| option.name));
+        arguments.extend((!fixed.is_empty()).then(|| format!(", {fixed}")));
+        format!("SELECT * FROM {}({arguments})", function.name)
+    }
+
+    /// The source, and those of these options that are set.
+    fn arguments<'a>(&self, options: impl Iterator<Item = &'a str>) -> String {
         let mut arguments = match &self.source[..] {
             [path] => quote::text(path),
             paths => quote::literal(&Value::list(paths)),
         };
-        for option in function.options {
-            let value = self.options.field(option.name);
+        for (name, value) in options.map(|name| (name, self.options.field(name))) {
             if !matches!(value, Value::Null | Value::Boolean(false)) {
-                arguments += &format!(", {} := {}", option.name, quote::literal(value));
+                arguments += &format!(", {name} := {}", quote::literal(value));
             }
         }
-        arguments.extend((!fixed.is_empty()).then(|| format!(", {fixed}")));
-        format!("SELECT * FROM {}({arguments})", function.name)
+        arguments
     }
 }

@@ -24,6 +24,33 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// NaN stands for NULL here. Sorted, the values of a bucket come together, and the order in which threads
+    /// brought them does not matter.
+    pub fn of(values: &[f64]) -> Self {
+        let (mut finite, others): (Vec<f64>, Vec<f64>) = values.iter().partition(|value| value.is_finite());
+        finite.sort_unstable_by(f64::total_cmp);
+        let (mut summary, mut rest) = (Summary::default(), &finite[..]);
+        others.into_iter().for_each(|value| summary.add(Some(value).filter(|value| !value.is_nan())));
+        while let Some(&least) = rest.first() {
+            let (own, near) =
+                (bucket(least), rest.iter().take_while(|&&value| value - least <= 0.02 * least.abs()).count());
+            let together;
+            (together, rest) = rest.split_at(rest[..near].partition_point(|&value| bucket(value) == own));
+            let (count, above) = (together.len() as f64, together.iter().map(|value| value - least).sum::<f64>());
+            let (sum, m2) =
+                (count * least + above, together.iter().map(|value| (value - least - above / count).powi(2)).sum());
+            summary.merge_moments(&Summary {
+                finite: count as i64,
+                sum,
+                m2,
+                range: Some((least, together[together.len() - 1])),
+                ..Summary::default()
+            });
+            summary.histogram.add(own, count as i64);
+        }
+        summary
+    }
+
     pub fn add(&mut self, value: Option<f64>) {
         match value {
             None => self.nulls += 1,
@@ -112,6 +139,30 @@ impl Summary {
             }
             (rank, _) if rank < self.finite + self.positive_infinities => f64::INFINITY,
             _ => f64::NAN,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn however_values_are_split_their_summaries_merge_to_the_same(parts in prop::collection::vec(prop::collection::vec(-40..400_i32, 1..60), 1..5)) {
+            let values: Vec<f64> = parts.concat().into_iter().map(f64::from).collect();
+            let (mut merged, mut added) = (Summary::default(), Summary::default());
+            parts.iter().for_each(|part| merged.merge(&Summary::of(&part.iter().map(|&value| value.into()).collect::<Vec<_>>())));
+            values.iter().for_each(|&value| added.add(Some(value)));
+            let (n, sum) = (values.len() as f64, values.iter().sum::<f64>());
+            let squares = values.iter().map(|value| value * value).sum::<f64>() - sum * sum / n;
+            prop_assert_eq!((merged.finite as f64, merged.sum + merged.comp, merged.range), (n, sum, added.range));
+            prop_assert!((merged.m2 - squares).abs() < 1e-6 && merged.histogram.iter().eq(added.histogram.iter()));
         }
     }
 }

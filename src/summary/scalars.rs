@@ -29,6 +29,7 @@ pub fn scalars() -> Vec<Scalar> {
             Ok(Some(value.number()?).filter(|value| value.is_finite()).map(bucket).into())
         }),
         one("iter_summary", Summary::read),
+        one("iter_summarize", |values| Ok(Summary::of(&values.numbers_or_none()?))),
         one("iter_merge_summaries", |summaries| {
             let mut merged = Summary::default();
             summaries.items_or_none()?.iter().try_for_each(|summary| merge(&mut merged, summary))?;

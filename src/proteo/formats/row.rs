@@ -94,7 +94,7 @@ impl Placement {
     pub fn add<'a>(&self, batch: &mut Batch, index: usize, cell: impl Fn(usize) -> Result<Value<'a>>) {
         let mut t_iter = Value::Null;
         for &(field, column) in &self.fields {
-            match cell(column).and_then(|value| unpack(field, value)) {
+            match cell(column).and_then(|value| unpack(field.depth(), value)) {
                 Ok(value) if field == Field::TIter => t_iter = value,
                 Ok(mut t_stages) if field == Field::TStages => {
                     clear_stand_ins(&mut t_iter, &mut t_stages);
@@ -116,11 +116,14 @@ impl Placement {
     }
 }
 
-/// CSV files and fastparquet store a list as text.
-fn unpack(field: Field, value: Value) -> Result<Value> {
-    let text = match &value {
-        Value::Text(text) if field.depth() > 0 => text.as_bytes(),
-        Value::Blob(bytes) if field.depth() > 0 => bytes,
+/// CSV files and fastparquet store a list as text, and DuckDB does so with the parts of a DataFrame that differ in depth.
+fn unpack(depth: usize, value: Value) -> Result<Value> {
+    let text = match value {
+        Value::Text(ref text) if depth > 0 => text.as_bytes(),
+        Value::Blob(ref bytes) if depth > 0 => bytes,
+        Value::List(items) if depth > 1 => {
+            return items.into_iter().map(|item| unpack(depth - 1, item)).collect::<Result<_>>().map(Value::List);
+        }
         _ => return Ok(value),
     };
     literal::parse(text).with_context(|| format!("expected a list, found {}", value.brief()))

@@ -62,9 +62,9 @@ fields! {
     TotalGroups = "Total_Groups", Int32 0 required per Run, "Process groups in the run";
     TotalStages = "Total_Stages", Int32 0 required per Run, "Stages of an iteration, summed over phases";
     Granularity = "Granularity", Int64 0 optional per Run, "Size of a unit of work; NULL where each stage has its own";
-    Sdr = "SDR", Int64 0 required per Run, "Data moved synchronously at each resize";
-    Adr = "ADR", Int64 0 required per Run, "Data moved in the background at each resize";
-    Dr = "DR", Int64 0 required per Run, "All data moved at each resize";
+    Sdr = "SDR", Int64 0 required per Run, "Bytes moved synchronously at each resize; in dialect E, elements";
+    Adr = "ADR", Int64 0 required per Run, "Bytes moved in the background at each resize; in dialect E, elements";
+    Dr = "DR", Int64 0 required per Run, "All bytes moved at each resize; in dialect E, elements";
     RedistributionMethod = "Redistribution_Method", Int32 1 required per Group, "Per group: redistribution method of the resize that made it";
     RedistributionStrategy = "Redistribution_Strategy", Strategy 1 required per Group, "Per group: redistribution strategy of the resize that made it";
     SpawnMethod = "Spawn_Method", Int32 1 required per Group, "Per group: spawn method of the resize that made it";
@@ -74,7 +74,7 @@ fields! {
     Dist = "Dist", Int32 1 required per Group, "Per group: placement on nodes, 1 spread or 2 compact";
     StageTypes = "Stage_Types", Int32 1 required per Stage, "Per stage: kind of work";
     StageTimes = "Stage_Times", Real 1 required per Stage, "Per stage: configured seconds";
-    StageBytes = "Stage_Bytes", Int64 1 required per Stage, "Per stage: payload";
+    StageBytes = "Stage_Bytes", Int64 1 required per Stage, "Per stage: payload in bytes";
     Iters = "Iters", Int64 1 required per Group, "Per group: planned iterations";
     AsynchIters = "Asynch_Iters", Int64 1 required per Group, "Per group: how many of its last iterations ran during a resize";
     TIter = "T_iter", Real 2 required per Group, "Per group and iteration: measured seconds";

@@ -188,7 +188,7 @@ pub fn stage_lists() -> [Column; 3] {
     let lists = [
         ("stage_types", "Code of each stage's kind of work", Field::StageTypes),
         ("stage_times", "Configured seconds of each stage", Field::StageTimes),
-        ("stage_bytes", "Payload of each stage", Field::StageBytes),
+        ("stage_bytes", "Payload of each stage, in bytes", Field::StageBytes),
     ];
     lists.map(|(name, meaning, field)| Column::list(name, meaning, field, |at| Some(at.piece.stage_range())).counted())
 }

@@ -49,7 +49,7 @@ pub(super) fn columns() -> Vec<Column> {
             )
         }),
         configured("stage_time", "Configured seconds of the stage", Field::StageTimes),
-        configured("stage_bytes", "Payload of the stage", Field::StageBytes),
+        configured("stage_bytes", "Payload of the stage, in bytes", Field::StageBytes),
         common::phase_idx(),
     ]
 }

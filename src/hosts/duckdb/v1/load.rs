@@ -82,6 +82,9 @@ fn load_pinned_file(connection: &Connection) -> bool {
     };
     let path = Path::new(&own_path).with_file_name("iter_expand_v2.duckdb_extension");
     let is_wanted = std::env::var_os("ITER_EXPAND_API").is_none_or(|api| api != "v1");
-    let load = || connection.execute_batch(&format!("LOAD {}", quote::text(&path.to_string_lossy())));
-    is_wanted && release == PINNED_RELEASE && path.is_file() && load().is_ok()
+    // From a signed repository, both files are installed in a folder of its name, and are trusted only by that name.
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let origins = [quote::text(&path.to_string_lossy()), format!("iter_expand_v2 FROM {}", quote::name(&folder))];
+    let loads = |origin: &String| connection.execute_batch(&format!("LOAD {origin}")).is_ok();
+    is_wanted && release == PINNED_RELEASE && path.is_file() && origins.iter().any(loads)
 }

@@ -1,0 +1,26 @@
+"""What the columns of a function or a view mean."""
+
+import duckdb
+
+
+class Glossary:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+        self._own = {
+            (function, column): meaning
+            for function, column, meaning in connection.execute("FROM iter.glossary()").fetchall()
+        }
+        self._views = {
+            name for (name,) in connection.execute("SELECT name FROM iter.functions() WHERE kind = 'view'").fetchall()
+        }
+
+    def meanings(self, function: str, columns: list[str]) -> list[str]:
+        """A view's columns mean what they do in the nearest relation that it reads. A column of the user's has no meaning."""
+        if function not in self._views:
+            return [self._own.get((function, column), "From the source file") for column in columns]
+        asked = """SELECT coalesce(iter_meaning($1, name), 'Of the baseline: ' || iter_meaning($1, replace(name, 'baseline_', '')))
+            FROM (SELECT unnest($2) AS name)"""
+        return [
+            meaning
+            for (meaning,) in self._connection.execute(asked, [function.removeprefix("iter."), columns]).fetchall()
+        ]
