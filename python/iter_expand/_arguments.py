@@ -59,7 +59,7 @@ def _choices(command: Command, has_panels: bool = True) -> None:
     command.add_argument(
         "--baseline",
         metavar="NAME",
-        help="the variant that speedups are against; default: the first that ran in the most cells",
+        help="the variant that speedups are against; default: the first that met others in the most cells",
     )
     if has_panels:
         command.add_argument(

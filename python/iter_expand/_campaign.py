@@ -30,7 +30,7 @@ class _View:
         self.name = name
 
     def __get__(self, campaign: "Campaign", owner: type | None = None) -> duckdb.DuckDBPyRelation:
-        return self if campaign is None else campaign.view(self.name)  # type: ignore[return-value]
+        return self if campaign is None else campaign.view(self.name)
 
 
 class Campaign:

@@ -4,7 +4,7 @@ pandas stores the name of each column's dtype, and cannot parse its own name for
 `object`, which is what a list column is when pandas reads it.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -25,10 +25,10 @@ class NestedDtype(pd.ArrowDtype):
         return NestedArray
 
 
-class NestedArray(pd.arrays.ArrowExtensionArray):  # type: ignore[misc, name-defined]
+class NestedArray(pd.arrays.ArrowExtensionArray):
     @property
     def dtype(self) -> pd.ArrowDtype:
-        return storable_dtype(super().dtype.pyarrow_dtype)
+        return storable_dtype(cast(pd.ArrowDtype, super().dtype).pyarrow_dtype)
 
 
 def storable_dtype(arrow_type: pa.DataType) -> pd.ArrowDtype:

@@ -41,7 +41,7 @@ class Source:
 
     @staticmethod
     def absolute(paths: Paths) -> tuple[str, ...]:
-        listed = map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+        listed = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         return tuple(path if "://" in path else os.path.join(os.getcwd(), os.path.expanduser(path)) for path in listed)
 
     def options(self) -> dict[str, object]:

@@ -142,13 +142,13 @@ class Study:
         ]
 
     def baseline(self) -> str:
-        """The one asked for by its name or its label. Otherwise the first of those that ran in the most cells."""
-        known = self.rows("SELECT variant_name, variant FROM {variants} ORDER BY variant_idx")
+        """The one asked for, by name or label, or else the first of those that met another in most cells."""
+        known = self.rows("SELECT variant_name, variant, count(*) OVER (PARTITION BY cell) FROM {variants} ORDER BY variant_idx")
         if not known:
             raise NothingToShow("no run has a resize")
         if self.wanted_baseline is None:
-            return str(Counter(name for name, _ in known).most_common(1)[0][0])
-        for name, label in known:
+            return str(Counter([name for name, _, rivals in known if rivals > 1] or [known[0][0]]).most_common(1)[0][0])
+        for name, label, _ in known:
             if self.wanted_baseline.casefold() in (name.casefold(), label.casefold()):
                 return str(name)
         raise NothingToShow(

@@ -105,13 +105,14 @@ def _side_by_side(
         for mark in (mark for mark in marks if mark[:2] in own_cells):
             x = own_cells.index(mark[:2]) + width * (list(look).index(mark.variant) - (len(look) - 1) / 2)
             draw(axes, x, width, mark.figures, look[mark.variant])
-        _frame(axes, [f"{np}→{nc}" for np, nc in own_cells], is_ratio)
+        _frame(axes, [str(nc) if is_split else f"{np}→{nc}" for np, nc in own_cells], is_ratio)
+        axes.set_ylabel(f"from {source}" if is_split else "", fontsize=6)
         if is_log:
             axes.set_yscale("log")
             log_ticks(axes.yaxis, [*values, max(values) * (5 if is_split else 1)])
         elif not is_ratio:
             axes.set_ylim(min(0, *values), 1.05 * max(values) or 1)
-    figure.axes[-1].set_xlabel("Processes before and after the resize")
+    figure.axes[-1].set_xlabel(f"Processes {'after' if is_split else 'before and after'} the resize")
     figure.supylabel(label)
     return figure
 

@@ -34,7 +34,7 @@ SETTINGS: Any = {
     "svg.hashsalt": "0",
 }
 # Neighbours differ in lightness, so they stay apart in grey.
-COLOURS = ["#1b3a6b", "#f2b134", "#2a9d8f", "#b5362f", "#cfe3f3", "#222222", "#d98cb3", "#6b4c9a", "#b8d66b", "#8c8c8c"]
+COLOURS = ["#1b3a6b", "#f2b134", "#2a9d8f", "#b5362f", "#9ec5e8", "#222222", "#d98cb3", "#6b4c9a", "#b8d66b", "#8c8c8c"]
 MARKERS = "osD^vP<X>*"
 HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\", "++++", "oo"]
 METADATA = {"pdf": {"CreationDate": None}, "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]), "png": {}}
@@ -65,7 +65,8 @@ def looks(names: Iterable[str]) -> dict[str, Look]:
 
 
 def repetitions(counts: Collection[int]) -> str:
-    return f"n = {min(counts)}" + (f" to {max(counts)}" if max(counts) > min(counts) else "")
+    span = f" to {max(counts)}" if max(counts) > min(counts) else ""
+    return f"n = {min(counts)}{span}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def new(height: float, caption: str, legend: Sequence[tuple[Artist, str]], width: float = COLUMN_INCHES) -> Figure:
