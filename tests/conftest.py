@@ -4,13 +4,21 @@ from pathlib import Path
 import pytest
 
 import iter_expand
-from support import ROOT
+from support import ROOT, one
 
 
 @pytest.fixture
 def db():
     with iter_expand.connect() as connection:
-        yield connection
+        yield connection.execute("SET autoinstall_known_extensions = false")
+
+
+@pytest.fixture
+def pinned(db):
+    """A connection that has the pinned file."""
+    if one(db, "SELECT iter_expand_api()") != "v2":
+        pytest.skip("the portable file works alone here")
+    return db
 
 
 @pytest.fixture(autouse=True)

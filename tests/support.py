@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import campaign
+import study
 from iter_expand._shell import command
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -115,14 +116,46 @@ def duckdb_shell(script, *arguments):
     return subprocess.run([*command(), *arguments], input=script, capture_output=True, text=True)
 
 
-def cli(*words, status=0):
-    done = subprocess.run(
+def run_cli(*words, environment=ENVIRONMENT):
+    return subprocess.run(
         [sys.executable, "-m", "iter_expand", *map(str, words)],
         capture_output=True,
         text=True,
-        env=ENVIRONMENT,
+        env=environment,
         input="",
     )
+
+
+def cli(*words, status=0):
+    """What a command prints, if it has nothing to remark; or its one line of error."""
+    done = run_cli(*words)
     assert done.returncode == status, done.stderr
     assert len(done.stderr.splitlines()) == (status == 2), done.stderr
     return done.stderr if status == 2 else done.stdout
+
+
+def remarks(*words):
+    """What a command that succeeds says on stderr."""
+    done = run_cli(*words)
+    assert done.returncode == 0, done.stderr
+    return done.stderr
+
+
+def in_child(program, *arguments, environment=ENVIRONMENT):
+    """What a Python program prints. It has a process of its own, so that a crash is a failure."""
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+    return done.stdout
+
+
+def views(db):
+    return [name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE kind = 'view'")]
+
+
+def study_runs(*arguments, **options):
+    return [run for runs in study.configurations(*arguments, **options) for run in runs]
+
+
+def proteo_frame(runs):
+    return campaign.as_proteo_frame(pa.Table.from_pylist(runs))

@@ -91,7 +91,7 @@ class Campaign:
     def figure(
         self, kind: Kind, *, metric: str = "t_malleability", baseline: str | None = None, panel: int = 1
     ) -> "Figure":
-        """One of the figures of `iter-expand figure`. `panel` chooses among workloads and setups, as the display lists them."""
+        """A figure of `iter-expand figure`. `panel` chooses a workload and setup, as the display numbers them."""
         from iter_expand._figures import draw
 
         return draw(Study.of(Analyses(self.connection, self._source), panel, metric, baseline), kind)
@@ -138,7 +138,7 @@ def open(
 
 
 def _copied(frame: Any) -> str:
-    """As a pickle, which keeps Proteo's mixed tuples. A relation may outlive its campaign, so it stays until the end."""
+    """As a pickle, which keeps Proteo's mixed tuples. A relation may outlive its campaign, so it stays until exit."""
     if not hasattr(frame, "to_pickle"):
         raise TypeError(f"expected a path, a list of paths or a pandas DataFrame, found {type(frame).__name__}")
     folder = tempfile.mkdtemp(prefix="iter-expand-")

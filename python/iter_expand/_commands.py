@@ -107,9 +107,8 @@ def check(arguments: Namespace) -> int:
         place += "".join(f", {what} {index}" for what, index in (("run", run), ("group", group)) if index is not None)
         print(_in_shell_terms(f"{severity}: {place}: {detail} [{check_name}]"))
     for config_id, sound, missing, campaign in again:
-        print(
-            f"resubmit: R{config_id}{f' of {campaign}' if campaign else ''} has {counted(sound, 'sound run')} and needs {missing} more"
-        )
+        job = f"R{config_id} of {campaign}" if campaign else f"R{config_id}"
+        print(f"resubmit: {job} has {counted(sound, 'sound run')} and needs {missing} more")
     print(", ".join(counted(count, severity) for severity, count in counts.items()))
     return 1 if counts["error"] else 0
 
@@ -169,11 +168,8 @@ def expand(arguments: Namespace) -> None:
         path.unlink()
     if stale:
         listed = ", ".join(path.name for path in stale)
-        say(
-            f"removed {listed}, left from earlier"
-            if arguments.force
-            else f"warning: left from earlier, and not part of this output: {listed}. --force removes them"
-        )
+        warning = f"warning: left from earlier, and not part of this output: {listed}. --force removes them"
+        say(f"removed {listed}, left from earlier" if arguments.force else warning)
 
 
 def publish(arguments: Namespace) -> None:
@@ -213,7 +209,8 @@ def _studying(arguments: Namespace) -> Iterator[tuple[Study, Path]]:
         )
         if not arguments.panel and len(panels := analyses.panels()) > 1:
             remarks.append(
-                f"the runs form {len(panels)} panels that cannot be compared. This is the largest ({study.panel}); choose another with --panel"
+                f"the runs form {len(panels)} panels that cannot be compared. "
+                f"This is the largest ({study.panel}); choose another with --panel"
             )
     for remark in remarks:
         say(remark)

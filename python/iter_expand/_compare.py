@@ -74,7 +74,8 @@ def compare(
         )
         headings = ["Runs", "Cell", "Variant", "Metric"]
         # The workload and the setup are named only where the other columns do not tell the rows apart.
-        runs = "CASE WHEN count(*) OVER (PARTITION BY cell, variant, metric) > 1 THEN concat_ws('; ', campaign, workload, setup) ELSE '' END"
+        runs = """CASE WHEN count(*) OVER (PARTITION BY cell, variant, metric) > 1
+            THEN concat_ws('; ', campaign, workload, setup) ELSE '' END"""
         rows = f"SELECT [{runs}, cell, variant_name, metric], {FIGURES} FROM iter.compare_campaigns({sides}, {options})"
         rows += f" WHERE metric = {literal(metric)}" if metric else ""
     changes = [Change(*row) for row in connection.execute(rows).fetchall()]

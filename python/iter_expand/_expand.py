@@ -48,10 +48,12 @@ class Form:
             )
             return f"SELECT * REPLACE ({each}) FROM {rows}"
         methods = ("Redistribution_Method", "Redistribution_Strategy", "Spawn_Method", "Spawn_Strategy")
+        of_group = ("Iters", "Asynch_Iters", "T_iter", "T_stages", *self.timers)
         return f"""SELECT "Groups"[r] AS NP, "Groups"[r + 1] AS NC, Total_Stages, Granularity, SDR, ADR, DR,
-            {", ".join(f"{column}[r + 1] AS {column}" for column in methods)}, FactorS[r] AS FactorS, Dist[r:r + 1] AS Dist,
+            {", ".join(f"{column}[r + 1] AS {column}" for column in methods)},
+            FactorS[r] AS FactorS, Dist[r:r + 1] AS Dist,
             Stage_Types AS Stage_Type, Stage_Times AS Stage_Time, Stage_Bytes,
-            {", ".join(f"{column}[r] AS {column}" for column in ("Iters", "Asynch_Iters", "T_iter", "T_stages", *self.timers))}
+            {", ".join(f"{column}[r] AS {column}" for column in of_group)}
             FROM (SELECT *, unnest(range(1, Total_Groups)) AS r FROM {source.call("read_runs")})"""
 
 
@@ -105,7 +107,7 @@ def _plan(
     target: Callable[[int], Path],
     ids: list[int] | None,
 ) -> list[Part]:
-    """A file is closed after the run that brings it to `max_rows`, so no run is split. `ids` are those before a copy."""
+    """A file is closed after the run that brings it to `max_rows`, so no run is split. `ids` predate a copy."""
     _, _, rows, counted_in = TABLES[form.table]
     runs = connection.execute(f"SELECT run_id, {rows} FROM {source.call(counted_in)} GROUP BY 1 ORDER BY 1").fetchall()
     files, parts, first, held = source.files(connection), list[Part](), None, 0

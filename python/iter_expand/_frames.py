@@ -18,7 +18,7 @@ WereInts = Callable[[Iterable[float]], bool]
 
 
 def were_ints_in(pickles: Sequence[str], numbers: Iterable[float]) -> bool:
-    """Proteo's loader makes an int of whatever is whole. Another writer's pickle has the floats' bytes in it instead."""
+    """Proteo's loader makes an int of whatever is whole. Another writer's pickle has the floats' bytes instead."""
     patterns = [
         form for number in numbers for form in (b"G" + struct.pack(">d", number), struct.pack("<d", number or 1))
     ]

@@ -15,10 +15,11 @@ class Glossary:
         }
 
     def meanings(self, function: str, columns: list[str]) -> list[str]:
-        """A view's columns mean what they do in the nearest relation that it reads. A column of the user's has no meaning."""
+        """A view's columns mean what they do in the nearest relation that it reads."""
         if function not in self._views:
             return [self._own.get((function, column), "From the source file") for column in columns]
-        asked = """SELECT coalesce(iter_meaning($1, name), 'Of the baseline: ' || iter_meaning($1, replace(name, 'baseline_', '')))
+        asked = """SELECT coalesce(iter_meaning($1, name),
+                'Of the baseline: ' || iter_meaning($1, replace(name, 'baseline_', '')))
             FROM (SELECT unnest($2) AS name)"""
         return [
             meaning

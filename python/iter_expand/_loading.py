@@ -49,7 +49,8 @@ def load(connection: Connection) -> Connection:
     if isinstance(connection, duckdb.DuckDBPyConnection):
         if tuple(map(int, re.findall(r"\d+", duckdb.__version__)[:3])) < OLDEST_DUCKDB:
             raise ValueError(
-                f"the extension needs DuckDB {'.'.join(map(str, OLDEST_DUCKDB))} or later, and this is {duckdb.__version__}. "
+                f"the extension needs DuckDB {'.'.join(map(str, OLDEST_DUCKDB))} or later, "
+                f"and this is {duckdb.__version__}. "
                 "Upgrade it, or run `iter-expand publish SOURCE campaign.duckdb` in another environment: "
                 "DuckDB 1.0 and later open that file without the extension"
             )

@@ -19,7 +19,8 @@ LATER_COLUMNS = (
 # suggested. It joins the later rows of those codes if they are all of one setup and variant, and else stays apart.
 PLACED = f"""
 WITH asked AS (
-    SELECT DISTINCT {KEYS}, {LATER_KEYS}, unnest(CASE WHEN variant IS NULL THEN [NULL] ELSE requested_variants END) AS requested
+    SELECT DISTINCT {KEYS}, {LATER_KEYS},
+        unnest(CASE WHEN variant IS NULL THEN [NULL] ELSE requested_variants END) AS requested
     FROM stored WHERE setup IS NOT NULL
 ), placed AS (
     SELECT workload, np, nc, metric, earlier, any_value(struct_pack(variant, campaign, setup)) AS place
@@ -27,9 +28,11 @@ WITH asked AS (
     GROUP BY ALL HAVING count(DISTINCT struct_pack(variant, campaign, setup)) = 1
 )
 SELECT stored.* REPLACE (
-    coalesce(place.variant, stored.variant) AS variant, coalesce(place.campaign, stored.campaign) AS campaign, coalesce(place.setup, stored.setup) AS setup)
+    coalesce(place.variant, stored.variant) AS variant, coalesce(place.campaign, stored.campaign) AS campaign,
+    coalesce(place.setup, stored.setup) AS setup)
 FROM stored LEFT JOIN placed
-    ON stored.setup IS NULL AND (stored.workload, stored.np, stored.metric) = (placed.workload, placed.np, placed.metric)
+    ON stored.setup IS NULL
+    AND (stored.workload, stored.np, stored.metric) = (placed.workload, placed.np, placed.metric)
     AND stored.nc IS NOT DISTINCT FROM placed.nc AND stored.variant IS NOT DISTINCT FROM earlier
 """
 
@@ -44,7 +47,8 @@ def merge(files: Sequence[Path]) -> duckdb.DuckDBPyConnection:
                 raise UsageError(f"the site '{site}' is given twice, in {sites[site]} and in {file}")
             sites[site] = file
     rows = " UNION ALL ".join(
-        f"SELECT {turn} AS turn, site, {KEYS}, summary, {LATER_KEYS}, requested_variants FROM {_stored(file)} WHERE site = {text(site)}"
+        f"""SELECT {turn} AS turn, site, {KEYS}, summary, {LATER_KEYS}, requested_variants
+        FROM {_stored(file)} WHERE site = {text(site)}"""
         for turn, (site, file) in enumerate(sites.items())
     )
     connection.execute(

@@ -60,7 +60,8 @@ def _holds_runs(path: str, connection: duckdb.DuckDBPyConnection) -> bool:
 
 
 def _is_from(source: Source, output: Path, connection: duckdb.DuckDBPyConnection) -> bool:
-    noted = f"SELECT value FROM parquet_kv_metadata({text(glob.escape(str(output.absolute())))}) WHERE key = {text(ORIGIN_KEY)}"
+    file = text(glob.escape(str(output.absolute())))
+    noted = f"SELECT value FROM parquet_kv_metadata({file}) WHERE key = {text(ORIGIN_KEY)}"
     try:
         return connection.execute(noted).fetchall() == [(origin(source, output).encode(),)]
     except duckdb.Error:

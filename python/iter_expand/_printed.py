@@ -64,7 +64,7 @@ def as_latex(table: Printed) -> str:
 
 
 def markdown_text(cell: Any) -> str:
-    """A code span also keeps `@name`, `#1` and addresses from becoming links. A table needs its bars escaped even there."""
+    """A code span also keeps `@name`, `#1` and addresses from becoming links. Bars need escaping even there."""
     text = shown(cell)
     if not isinstance(cell, str) or not re.search(r"[\\`*\[\]<>|&~$@#!]|(?<!\w)_|_(?!\w)|__|:\S|www\.", text):
         return text

@@ -59,7 +59,8 @@ def _tables(connection: duckdb.DuckDBPyConnection, source: Source, is_live: bool
                 for column, kind in types.items()
                 if not kind.endswith("]")
             }
-        flat = f"SELECT {', '.join(f'{name(column)}::{kind} AS {name(column)}' for column, kind in types.items())} FROM ({rows})"
+        casts = ", ".join(f"{name(column)}::{kind} AS {name(column)}" for column, kind in types.items())
+        flat = f"SELECT {casts} FROM ({rows})"
         view = own.stored_query if is_live else own.plain_query if own.name in PLAIN_VIEWS else None
         meanings = glossary.meanings(own.function or f"iter.{own.name}", list(types))
         yield Table(own.name, own.help, view or flat, view is not None, types, meanings)

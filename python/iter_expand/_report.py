@@ -26,7 +26,8 @@ TITLES = {
 WINNERS = """
 SELECT cell, max(variant_name) FILTER (chosen), max(median) FILTER (chosen), max(n) FILTER (chosen),
     CASE WHEN max(n_ranked) = 1 THEN 'the only variant that ran'
-        ELSE coalesce('ties with ' || string_agg(variant_name, ', ' ORDER BY rank) FILTER (tied_with_best AND NOT chosen), 'wins alone') END
+        ELSE coalesce('ties with ' || string_agg(variant_name, ', ' ORDER BY rank)
+            FILTER (tied_with_best AND NOT chosen), 'wins alone') END
 FROM {best_variants} WHERE metric = $metric AND rank IS NOT NULL GROUP BY np, nc, cell ORDER BY np, nc"""
 
 
@@ -52,9 +53,11 @@ def elements(analyses: Analyses, title: str, losses: Losses, metric: str, baseli
         yield from [str(study.panel), *study.coding_advice()]
         yield from _results(study)
     if len(studies) > MOST_PANELS:
-        yield f"The {len(studies) - MOST_PANELS} panels with the fewest runs are not drawn. Draw each with `iter-expand figure --panel`."
+        rest = len(studies) - MOST_PANELS
+        yield f"The {rest} panels with the fewest runs are not drawn. Draw each with `iter-expand figure --panel`."
     yield Heading(2, "Findings")
-    findings = "SELECT severity, check_name, parse_filename(filename), run_id, group_idx, detail FROM {findings} ORDER BY severity, run_id"
+    findings = """SELECT severity, check_name, parse_filename(filename), run_id, group_idx, detail
+        FROM {findings} ORDER BY severity, run_id"""
     yield from _listed(
         ["Severity", "Check", "File", "Run", "Group", "Detail"], analyses.rows(findings), "No errors and no warnings."
     )

@@ -74,7 +74,7 @@ class Source:
         )
 
     def shares(self, files: Sequence[RunFile], count: int) -> "list[Share]":
-        """At most `count` nearly equal ones. A file that cannot be counted is in none, so then there is one: the whole."""
+        """At most `count` nearly equal ones. A file that cannot be counted would be in none, so then: the whole."""
         total = sum(file.runs or 0 for file in files)
         if total == 0 or (not self.ignore_errors and any(file.runs is None for file in files)):
             return [Share(self, 0)]

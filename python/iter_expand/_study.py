@@ -79,7 +79,8 @@ class Analyses:
     def panels(self) -> list[Panel]:
         """The one with the most runs comes first."""
         setups = self.rows(
-            """SELECT campaign, workload, series, setup, list(DISTINCT np || '>' || nc) FILTER (nc IS NOT NULL), count(DISTINCT run_id) AS runs
+            """SELECT campaign, workload, series, setup, list(DISTINCT np || '>' || nc) FILTER (nc IS NOT NULL),
+                count(DISTINCT run_id) AS runs
             FROM {groups} GROUP BY ALL ORDER BY runs DESC, min(run_id)"""
         )
         by_series: dict[tuple[str, ...], list[Panel]] = {}
@@ -133,7 +134,8 @@ class Study:
             else f"setup IN (SELECT unnest({literal(panel.setups)}))"
         )
         return f"""(FROM {self.analyses.relation(view)}
-            WHERE campaign IS NOT DISTINCT FROM {literal(panel.campaign)} AND workload = {literal(panel.workload)} AND {within})"""
+            WHERE campaign IS NOT DISTINCT FROM {literal(panel.campaign)}
+                AND workload = {literal(panel.workload)} AND {within})"""
 
     def names(self) -> list[str]:
         """Of the panel's variants, in their order."""
@@ -143,7 +145,9 @@ class Study:
 
     def baseline(self) -> str:
         """The one asked for, by name or label, or else the first of those that met another in most cells."""
-        known = self.rows("SELECT variant_name, variant, count(*) OVER (PARTITION BY cell) FROM {variants} ORDER BY variant_idx")
+        known = self.rows(
+            "SELECT variant_name, variant, count(*) OVER (PARTITION BY cell) FROM {variants} ORDER BY variant_idx"
+        )
         if not known:
             raise NothingToShow("no run has a resize")
         if self.wanted_baseline is None:

@@ -26,12 +26,15 @@ WITH ended AS MATERIALIZED (
     SELECT run_id, group_idx, n_parents, t_total, campaign, workload, np, nc, variant, requested_variant,
         CASE WHEN nc IS NULL THEN series || ', factors ' || np || ':' || factor_s ELSE setup END AS own_setup,
         hash(campaign, workload, own_setup, np, nc, variant) AS key
-    FROM groups LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant, requested_variant FROM resizes) USING (run_id, group_idx)
+    FROM groups
+    LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant, requested_variant FROM resizes)
+        USING (run_id, group_idx)
     WHERE $include_negative OR NOT has_negative_timer
 ), keys AS MATERIALIZED (
     SELECT run_id, group_idx, key FROM ended
 ), listed AS (
-    SELECT key, metric, list(value) AS sample FROM resize_metrics JOIN keys ON keys.run_id = resize_metrics.run_id AND group_idx = resize_idx GROUP BY ALL
+    SELECT key, metric, list(value) AS sample
+    FROM resize_metrics JOIN keys ON keys.run_id = resize_metrics.run_id AND group_idx = resize_idx GROUP BY ALL
     UNION ALL
     SELECT key, 't_total', list(t_total) FROM ended WHERE n_parents IS NULL AND nc IS NULL GROUP BY key
     UNION ALL
@@ -42,9 +45,11 @@ WITH ended AS MATERIALIZED (
         list_sort(list_distinct(list(requested_variant))) AS requested_variants
     FROM ended GROUP BY key
 )
-SELECT {KEYS}, iter_summarize(sample) AS summary, {LATER_KEYS}, requested_variants FROM listed JOIN described USING (key)
+SELECT {KEYS}, iter_summarize(sample) AS summary, {LATER_KEYS}, requested_variants
+FROM listed JOIN described USING (key)
 """
-MERGED = f"iter.merge_summaries(summary) AS summary, {LATER_KEYS}, list_sort(list_distinct(flatten(list(requested_variants)))) AS requested_variants"
+MERGED = f"""iter.merge_summaries(summary) AS summary, {LATER_KEYS},
+    list_sort(list_distinct(flatten(list(requested_variants)))) AS requested_variants"""
 
 
 def summarize(source: Source, site: str, path: Path, scheduler: str | None = None) -> None:
@@ -69,7 +74,8 @@ def summarize(source: Source, site: str, path: Path, scheduler: str | None = Non
         rows = f"SELECT {KEYS}, {MERGED} FROM read_parquet({exactly(parts)}) GROUP BY ALL"
     connection.execute(
         f"""COPY (
-            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, * FROM ({rows}) WHERE summary.n > 0 ORDER BY {KEYS}, {LATER_KEYS}
+            SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, * FROM ({rows})
+            WHERE summary.n > 0 ORDER BY {KEYS}, {LATER_KEYS}
         ) TO {text(path)} (FORMAT parquet)"""
     )
 

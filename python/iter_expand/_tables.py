@@ -20,7 +20,8 @@ CHOSEN = {
         | {
             "Median (s)": "median",
             "p against best": "CASE WHEN rank > 1 THEN p_vs_best END",
-            "Result": "CASE WHEN n_ranked = 1 AND rank = 1 THEN 'only variant' WHEN chosen THEN 'chosen' WHEN tied_with_best THEN 'tied' END",
+            "Result": """CASE WHEN n_ranked = 1 AND rank = 1 THEN 'only variant'
+                WHEN chosen THEN 'chosen' WHEN tied_with_best THEN 'tied' END""",
         },
         "metric = $metric",
         "no resize recorded this metric",
@@ -33,7 +34,7 @@ CHOSEN = {
     "alpha": (
         CELL | {"Median (s)": "median", "Blocking twin": "twin_name", "Twin (s)": "twin_median", "Alpha": "alpha"},
         "metric = $metric AND twin IS NOT NULL",
-        "no variant resizes in the background and has a blocking twin, and alpha is only for t_malleability and t_spawn",
+        "no background variant has a blocking twin, and alpha is only for t_malleability and t_spawn",
     ),
     "omega": (
         CELL | {"Async (s)": "median", "Sync (s)": "sync_median", "Omega": "omega"},

@@ -48,7 +48,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _unwind_on_signals() -> list[int]:
-    """A batch system ends a job with SIGTERM, and a closed terminal with SIGHUP. Unwinding removes half-written files."""
+    """A batch system ends a job with SIGTERM, and a closed terminal with SIGHUP. Unwinding removes partial files."""
     received: list[int] = []
 
     def interrupt(number: int, _: object) -> NoReturn:

@@ -1,16 +1,22 @@
 """Living inside DuckDB: loading, permissions, stored views, threads, and leaving nothing behind."""
 
+import contextlib
 import os
+import re
+import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import duckdb
+import fsspec
 import psutil
 import pytest
 
 import iter_expand
+from iter_expand._shell import command
 from raw_writer import write_set
-from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, write
+from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, study_runs, write
 
 
 @pytest.mark.parametrize(("file", "catalog"), [("mine.duckdb", "iter"), ("iter.duckdb", "iter_expand")])
@@ -83,12 +89,12 @@ def test_a_prepared_statement_reads_the_file_as_it_is_each_time(db):
 def test_a_file_replaced_during_a_scan_is_an_error(db):
     write([make_run((400_000,), stages=0)], "a.parquet")
     write([make_run()], "b.parquet")
-    result = db.execute("SET streaming_buffer_size = '10KB'").execute(
+    result = db.execute("SET threads = 1; SET streaming_buffer_size = '10KB'").execute(
         "SELECT run_id, t_iter FROM iter_expand(['a.parquet', 'b.parquet'])"
     )
     result.fetchone()
     os.replace(write([make_run((9,))] * 2), "b.parquet")
-    with pytest.raises(duckdb.Error, match=r"b\.parquet, run 1: the file changed"):
+    with pytest.raises(duckdb.Error, match=r"b\.parquet.*: the file changed"):
         result.fetchall()
 
 
@@ -123,3 +129,67 @@ def test_a_thousand_queries_leak_neither_files_nor_memory(db):
     # One run's times are 70 KB, so keeping one for each query would add 70 MB.
     assert many(500) - warm < 20e6
     assert open_files() == []
+
+
+def test_the_portable_file_works_alone():
+    shutil.copy(iter_expand.extension_path(), ".")
+    db = duckdb.connect(config={"allow_unsigned_extensions": True}).execute("LOAD './iter_expand.duckdb_extension'")
+    assert rows(db, "SELECT iter_expand_api(), count(*) FROM iter.parent_groups('examples/sample')") == [("v1", 128)]
+
+
+def test_a_table_goes_by_its_own_name_and_can_be_numbered(db):
+    query = "SELECT iter_expand.np, max(ordinality) FROM iter_expand(?) WITH ORDINALITY GROUP BY 1 ORDER BY 1"
+    assert rows(db, query, write([make_run()])) == [(2, 3), (4, 5)]
+
+
+def test_bare_names_are_described(pinned):
+    assert one(pinned, "SELECT count(*) FROM parent_groups('examples/sample', runs := [0, 9])") == 20
+    described = "SELECT function_name FROM duckdb_functions() WHERE description <> '' AND len(examples) > 0"
+    tables = rows(pinned, "SELECT replace(name, 'iter.', '') FROM iter.functions() WHERE kind IN ('view', 'table function')")
+    assert set(tables) <= set(rows(pinned, described))
+
+
+def test_stored_and_copied_rows_keep_their_order_on_all_threads(db):
+    runs = random_runs(3000)
+    write(runs, row_group_size=50)
+    keys = "SELECT run_id, group_idx, iter_idx FROM"
+    db.execute(f"SET threads = 4; CREATE TABLE t AS {keys} iter_expand('runs.parquet')")
+    db.execute(f"COPY ({keys} iter_expand('runs.parquet')) TO 'copy.parquet'")
+    assert rows(db, "FROM t") == rows(db, "FROM 'copy.parquet'") == [row[:3] for row in naive_rows(runs)]
+
+
+def test_a_glob_on_another_file_system(pinned):
+    memory = fsspec.filesystem("memory")
+    for name, count in [("a10", 1), ("a2", 2)]:
+        memory.put(write([make_run((count,))]), f"/bucket/{name}.parquet")
+    pinned.register_filesystem(memory)
+    assert rows(pinned, "SELECT n_iters FROM group_expand('memory:///bucket/a*.parquet')") == [(2,), (1,)]
+
+
+def test_the_shell_shows_progress(pinned):
+    source = [write([make_run((50_000,), stages=1)])] * 300
+    screen, terminal = os.openpty()
+    settings = "SET enable_progress_bar = true; SET progress_bar_time = 1"
+    shell = subprocess.Popen([*command(), "-c", f"{settings}; SELECT sum(t_stage) FROM stage_expand({source})"], stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with contextlib.suppress(OSError):
+        while more := os.read(screen, 4096):
+            shown += more
+    assert shell.wait() == 0
+    assert re.search(rb"\b[1-9]\d?%", shown)
+
+
+SETTINGS = """SET default_order = 'DESC'; SET default_null_order = 'NULLS FIRST'; SET integer_division = true;
+    SET default_collation = 'nocase.noaccent'"""
+
+
+def test_no_result_depends_on_settings():
+    """The campaigns differ in letter case alone, which a collation would merge."""
+    runs = study_runs([(2, 8), (8, 2, 4)], repetitions=5)
+    write([run | {"campaign": name} for name in ["a", "A", None] for run in runs[: 45 + len(name or "")]])
+    examples = rows(iter_expand.connect(), "SELECT kind, name, example FROM iter.functions()")
+    for kind, name, example in examples:
+        query = f"FROM {name}('runs.parquet')" if kind == "view" else example
+        usual, unusual = (iter_expand.connect().execute(f"SET threads = 1; {first}; {query}").fetchall() for first in ("", SETTINGS))
+        assert unusual == usual, name

@@ -1,6 +1,7 @@
 """SQLite gives the rows and the errors that DuckDB gives: the system's SQLite, and a current one through apsw."""
 
 import json
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -55,13 +56,14 @@ def assert_same(lite, db, query, theirs=None):
 
 
 @pytest.mark.parametrize(
-    "source", ["examples/sample", "runs.parquet", "runs.json", "runs.feather", "phased", "mnv", "nasp"]
+    "source", ["examples/sample", "runs.parquet", "runs.json", "runs.feather", "runs.pkl", "phased", "mnv", "nasp"]
 )
 def test_same_rows(connect, db, source, request):
     if source in ("mnv", "nasp"):
         source = request.getfixturevalue("shared") / "data" / "proteo" / source
     frame = pd.DataFrame(random_runs())
     frame.to_parquet("runs.parquet"), frame.to_json("runs.json", orient="records"), frame.to_feather("runs.feather")
+    frame.to_pickle("runs.pkl")
     write_set(Path("phased"), 0, [phased_run()], "E")
     lite = connect()
     for function in [*TABLES, "read_runs", "check_runs"]:
@@ -132,3 +134,42 @@ def test_a_published_file_needs_no_extension(db):
     assert "USING INDEX" in str(
         list(lite.execute("EXPLAIN QUERY PLAN SELECT * FROM async_iterations WHERE run_id = 3"))
     )
+
+
+@pytest.mark.parametrize("table", ["iterations", "groups", "resizes", "async_iterations", "parent_groups", "runs"])
+def test_random_predicates_and_joins_equal_a_stored_copy(table):
+    write(random_runs(24), row_group_size=5)
+    lite, rng = iter_expand.load(apsw.Connection(":memory:")), random.Random(table)
+    list(lite.execute(f"SELECT iter_create_views('runs.parquet'); CREATE TABLE stored AS SELECT * FROM {table}"))
+    lite.execute("CREATE TABLE few (run_id); INSERT INTO few VALUES (2), (2), (7), (99), (NULL), (3.0), ('5')")
+    size = "Total_Groups" if table == "runs" else "np"
+
+    def predicate(depth=2):
+        if depth and rng.random() < 0.7:
+            return f"({predicate(depth - 1)} {rng.choice(['AND', 'OR', 'OR'])} {predicate(depth - 1)})"
+        value = rng.choice([*range(24), 2.5, "'7'", "NULL", "'x'"])
+        test = rng.choice(["= {}", "< {}", "> {}", ">= {}", "<> {}", "IS {}", "IN ({}, 2, 20)", "BETWEEN 3 AND {}"])
+        return f"t.{rng.choice(['run_id', 'run_id', size])} {test.format(value)}"
+
+    for _ in range(150):
+        join = rng.choice(["", "LEFT", "RIGHT", "FULL", "CROSS"])
+        tables = rng.choice([
+            "{0} AS t", f"few AS f {join} JOIN {{0}} AS t ON t.run_id = f.run_id",
+            f"{{0}} AS t {join} JOIN few AS f ON t.run_id = f.run_id",
+            f"(SELECT DISTINCT run_id FROM {{0}}) AS f {join} JOIN {{0}} AS t ON t.run_id = f.run_id + 1",
+        ])  # fmt: skip
+        query = f"SELECT t.run_id, t.{size}, count(*) FROM {tables} WHERE {rng.choice(['1', predicate()])} GROUP BY 1, 2"
+        assert list(lite.execute(query.format(table))) == list(lite.execute(query.format("stored"))), query
+
+
+def test_parent_groups_is_one_scan(connect):
+    lite = connect()
+    list(lite.execute("SELECT iter_create_views('examples/sample')"))
+    if isinstance(lite, apsw.Connection):
+        assert len(list(lite.execute("EXPLAIN QUERY PLAN SELECT * FROM parent_groups"))) == 1
+    assert list(lite.execute("SELECT count(*) FROM parent_groups JOIN runs USING (run_id)")) == [(128,)]
+
+
+@pytest.mark.parametrize("function", ["bench_expand", "bench_runs"])
+def test_harness_results(connect, db, function):
+    assert_same(connect(), db, f"SELECT run_id, harness, benchmark, params FROM {function}('examples/benchmarks')")

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from support import ROOT, cli, one, rows
+from support import ROOT, cli, one, rows, views
 from surface import surface
 
 RELEASED = ROOT / "tests" / "data" / "released"
@@ -38,7 +38,7 @@ def test_published_version_1(suffix, connect):
     Path(f"old.{suffix}").write_bytes(gzip.decompress((RELEASED / f"published-1.{suffix}.gz").read_bytes()))
     cli("publish", RELEASED / "runs-1.parquet", f"new.{suffix}")
     old, new = connect(f"old.{suffix}"), connect(f"new.{suffix}")
-    assert (one(old, "SELECT * FROM iter_expand_meta"), one(old, "SELECT count(*) FROM async_iterations")) == (1, 3)
+    assert (one(old, "SELECT format_version FROM iter_expand_meta"), one(old, "SELECT count(*) FROM async_iterations")) == (1, 3)
     for (table,) in rows(old, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"):
         before, now = ({column[0] for column in db.execute(f"SELECT * FROM {table}").description} for db in (old, new))
         assert before <= now
@@ -60,3 +60,20 @@ def test_summaries_version_1(db):
         db, "SELECT n, mean, approx_median FROM 'both.parquet' WHERE scope = 'global' AND metric = 'async_t_iter'"
     )
     assert found == pytest.approx((6, 2e-6, 2e-6), rel=0.005)
+
+
+def test_summaries_version_2(db):
+    """Of the same run, with the keys that version 2 added."""
+    cli("merge", *(RELEASED / f"summaries-{version}.parquet" for version in (1, 2)), "-o", "both.parquet")
+    merged = "SELECT n, setup IS NOT NULL FROM 'both.parquet' WHERE scope = 'global' AND metric = 'async_t_iter'"
+    assert rows(db, merged) == [(6, True)]
+
+
+def test_views_that_the_first_release_stored(db):
+    """The statements of its `iter.view_sql`, over examples/sample."""
+    db.execute(gzip.decompress((RELEASED / "views-1.sql.gz").read_bytes()).decode())
+    stored = [name for (name,) in rows(db, "SHOW TABLES")]
+    assert len(stored) == 27
+    counts = {view: len(rows(db, f"FROM {view}")) for view in stored}
+    for view in set(stored) & {name[5:] for name in views(db)}:
+        assert counts[view] == one(db, f"SELECT count(*) FROM iter.{view}('examples/sample')"), view

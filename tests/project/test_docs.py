@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 import reference
-from support import ENVIRONMENT, ROOT, duckdb_shell, rows
+from support import ENVIRONMENT, ROOT, duckdb_shell, one, rows, views
 
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {reference.PAGE})]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
@@ -68,18 +68,13 @@ def test_the_reference_is_current_and_its_examples_run():
 
 
 def test_the_list_of_functions_is_what_is_registered(db):
-    names = (
-        "SELECT DISTINCT if(database_name = 'iter', 'iter.', '') || function_name, function_type "
-        "FROM duckdb_functions()"
-    )
+    catalog = "SELECT DISTINCT if(database_name = 'iter', 'iter.', '') || function_name, function_type"
+    names = f"{catalog} FROM duckdb_functions()"
     added = set(rows(db, names)) - set(rows(duckdb.connect(), names))
-    public = {name for name, kind in added if not (kind == "scalar" and name.startswith("iter_"))}
-    assert public == {
-        name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE help <> '' AND example <> ''")
-    }
-    assert {path.stem for path in (ROOT / "sql").glob("*/*.sql")} == {
-        name[5:] for name in public if name.startswith("iter.")
-    }
+    listed = {name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE help <> '' AND example <> ''")}
+    serving = {name for name, kind in added if name.startswith("iter_") and name not in listed and kind != "table_macro"}
+    bare = {name[5:] for name in views(db)} if one(db, "SELECT iter_expand_api()") == "v2" else set()
+    assert {name for name, _ in added} - serving == listed | bare
 
 
 def test_stated_limits_are_those_of_the_code():

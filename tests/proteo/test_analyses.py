@@ -9,13 +9,12 @@ import scikit_posthocs
 from scipy import stats
 
 import iter_expand
-import study
-from support import make_run, one, records, rows, write
+from support import make_run, one, records, rows, study_runs, write
 
 VARIANT = ["adr_pct", "spawn_method", "redistribution_method", "redistribution_strategy", "spawn_strategy"]
 CELL = ["np", "nc"]
 METRICS = ["t_spawn", "t_malleability", "t_redistribution", "t_total"]
-STUDY = [run for runs in study.configurations() for run in runs]
+STUDY = study_runs()
 
 
 class Campaign:
@@ -181,9 +180,8 @@ def test_alpha(synthetic):
 @pytest.mark.parametrize(("dialect", "threaded", "blocking"), [("C", "6", "3"), ("D", "1/2", "2"), ("D", "1", "0")])
 def test_the_twin_of_a_threaded_spawn_goes_by_the_dialect(db, dialect, threaded, blocking):
     times = {threaded: 3.0, blocking: 2.0, "5": 7.0}
-    runs = [
-        make_run(ADR=0, dialect=dialect, Spawn_Strategy=["1", code], T_spawn=[time]) for code, time in times.items()
-    ]
+    common = {"ADR": 0, "dialect": dialect, "Redistribution_Strategy": [1, 1]}
+    runs = [make_run(**common, Spawn_Strategy=["1", code], T_spawn=[time]) for code, time in times.items()]
     found = "SELECT spawn_strategy, alpha FROM iter.alpha(?) WHERE metric = 't_spawn'"
     assert dict(rows(db, found, write(runs))) == {threaded: 1.5, blocking: None, "5": None}
 

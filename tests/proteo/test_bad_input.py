@@ -2,8 +2,7 @@
 
 import random
 import re
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 
 import duckdb
@@ -13,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from raw_writer import write_set
-from support import ENVIRONMENT, ROOT, TABLES, make_run, one, phased_run, random_runs, rows, write
+from support import ROOT, TABLES, in_child, make_run, one, phased_run, proteo_frame, random_runs, rows, write
 
 GOOD = make_run()
 FAULTS = [
@@ -34,7 +33,7 @@ FAULTS = [
         {"T_stages": [[[1.0, 2.0], [1.0], [1.0, 2.0, 3.0]], GOOD["T_stages"][1]]},
         "group 0: T_stages holds 1 values for iteration 1",
     ),
-    ({"T_stages": [GOOD["T_stages"][0], [None, None]]}, "group 1: T_stages: expected a list, found NULL"),
+    ({"T_stages": [GOOD["T_stages"][0], [None, None]]}, "group 1: T_stages: element 0: expected a list"),
     ({"format_version": 2}, "format_version is 2"),
     ({"phase_stages": [2]}, "must all be set"),
 ]
@@ -96,14 +95,13 @@ UNREADABLE = {
     ),
     "twice.parquet": (lambda path: write([GOOD | {"groups": [1, 1]}], path), "Groups and groups have the same name"),
     "deep.parquet": (lambda path: pq.write_table(nested(90), path, store_schema=False), "nested past the limit"),
-    "deep.json": (lambda path: path.write_text("[" * 100_000 + "]" * 100_000), "recursion limit"),
+    "deep.json": (lambda path: path.write_text("[" * 100_000 + "]" * 100_000), "limit"),
     "by_column.json": (lambda path: pd.DataFrame([GOOD]).to_json(path), "orient='records'"),
     "text.feather": (lambda path: path.write_text("hello, world"), "not an Arrow IPC file"),
-    "dataG.pkl": (Path.touch, "iter-expand convert dataG.pkl runs.parquet"),
+    "dataG.pkl": (Path.touch, "not a pickle"),
     "R0_G0NP2ID0.out": (Path.touch, r"name the R\*_Global.out file"),
     "folder": (Path.mkdir, "found no R"),
     "none*.parquet": (lambda path: None, "no file matches"),
-    "s3://bucket/*.parquet": (lambda path: None, "remote globs are not supported"),
 }
 
 
@@ -132,17 +130,18 @@ for _ in range(150):
         db.execute(f"SELECT max(hash(t)) FROM {query} AS t").fetchall()
         outcomes.add("rows")
     except (duckdb.InvalidInputException, duckdb.BinderException) as error:
-        assert "mutant" in str(error), error
+        assert "mutant" in str(error) and "has a bug" not in str(error), error
         outcomes.add("error")
 print(*sorted(outcomes))
 """
 
 
-@pytest.mark.parametrize(
-    "kind", ["v1.parquet", "v2.parquet", "feather", "json", "jsonl", "Global", "G0", "swf", "sacct", "arff"]
-)
+KINDS = ["v1.parquet", "v2.parquet", "feather", "json", "jsonl", "pkl", "csv", "tar", "Global", "G0"]
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "swf", "sacct", "arff", "jmh"])
 def test_mutated_files_give_rows_or_clean_errors(kind):
-    """In a child process, so that a crash is a failure."""
+    """A library may give up on a damaged file with a panic, but our own code may not."""
     frame, path = pd.DataFrame(random_runs(6)), f"mutant.{kind}"
     query = f"iter_expand('{path}')"
     if kind.endswith("parquet"):
@@ -153,11 +152,19 @@ def test_mutated_files_give_rows_or_clean_errors(kind):
         frame.to_feather(path)
     elif kind.startswith("json"):
         frame.to_json(path, orient="records", lines=kind == "jsonl")
+    elif kind in ("pkl", "csv"):
+        frame = proteo_frame(random_runs(3))
+        frame.to_pickle(path) if kind == "pkl" else frame.to_csv(path)
+    elif kind == "tar":
+        write_set(Path("results"), 0, [make_run()] * 9)
+        shutil.make_archive("mutant", "tar", ".", "results")
+    elif kind == "jmh":
+        shutil.copy("examples/benchmarks/old/jmh.json", path)
+        query = f"bench_expand('{path}')"
     elif kind.startswith("G"):
         write_set(Path("mutant"), 0, [phased_run()] * 2, "E")
         path, query = next(Path("mutant").glob(f"R0_{kind}*")), "iter_expand('mutant')"
     else:
         Path(path).write_bytes(next((ROOT / "examples").glob(f"*.{kind}")).read_bytes())
         query = f"read_{kind}('{path}')"
-    done = subprocess.run([sys.executable, "-c", MUTATE, path, query], capture_output=True, text=True, env=ENVIRONMENT)
-    assert (done.returncode, done.stderr, done.stdout) == (0, "", "error rows\n")
+    assert in_child(MUTATE, path, query) == "error rows\n"

@@ -23,6 +23,8 @@ def test_sets_in_natural_order_with_subfolders_and_clutter(db, dialect):
     runs = random_runs()
     if dialect == "C":
         runs = [run | {"T_spawn_real": run["T_US"], "T_US": None, "T_Malleability": None} for run in runs]
+        # As a product of primes, no strategy is 0.
+        runs = [run | {key: [code + 1 for code in run[key]] for key in run if "Strategy" in key} for run in runs]
     # Each set mixes configurations, so a group has several files.
     for place, (folder, set_id) in enumerate([(".", 2), (".", 10), ("Run2", 1), ("Run10", 0)]):
         write_set(RESULTS / folder, set_id, runs[10 * place : 10 * place + 10], dialect)
@@ -173,6 +175,14 @@ def test_an_endless_line_is_refused(db):
 
 def test_only_the_real_set_that_is_out_of_step_is_called_mispaired(db, shared):
     found = rows(
-        db, "SELECT severity, check_name, filename FROM check_runs(?)", f"{shared}/data/proteo/*/R*_Global.out"
+        db, "SELECT DISTINCT severity, filename FROM check_runs(?)", f"{shared}/data/proteo/*/R*_Global.out"
     )
-    assert found == [("warning", "mispaired_repetitions", f"{shared}/data/proteo/mnv/R10_Global.out")]
+    assert found == [("warning", f"{shared}/data/proteo/mnv/R10_Global.out")]
+
+
+def test_a_group_file_that_gives_other_methods_is_a_warning(db):
+    write_set(RESULTS, 7, [make_run()] * 2)
+    edit("*G1*", lambda text: text.replace("SM=1", "SM=0", 1))
+    found = rows(db, "SELECT severity, check_name, run_id, group_idx FROM check_runs('results')")
+    assert found == [("warning", "config_mismatch", 0, 1)]
+    assert rows(db, "SELECT spawn_method FROM resize_expand('results')") == [(1,), (1,)]

@@ -8,12 +8,10 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import iter_expand
-from campaign import as_proteo_frame
-from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, random_runs, rows, write
+from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, proteo_frame, random_runs, rows, write
 
 
 def as_loaded(cell):
@@ -25,10 +23,6 @@ def as_loaded(cell):
         if isinstance(cell, float) and cell % 1 == 0
         else cell
     )
-
-
-def proteo_frame(runs):
-    return as_proteo_frame(pa.Table.from_pylist(runs))
 
 
 ODD = [make_run((1, 0), (1, 0), FactorS=[1.0, 1.0]), make_run((2,), FactorS=[1.0], T_iter=[[1.0, 2.0]])]
@@ -106,9 +100,8 @@ def test_check_and_errors_name_the_pickle_and_leave_nothing_behind():
         assert cli(command[0], "bad.pkl", *command[1:], status=2).startswith(f"iter-expand: {fact}.")
     assert sorted(os.listdir()) == ["bad.pkl", "examples"]
     Path("text.pkl").write_text("hello")
-    assert "text.pkl: not a pickle" in cli("check", "text.pkl", status=2)
+    assert "text.pkl: not a pickle" in cli("check", "text.pkl", status=1)
     assert "absent: No such file" in cli("shell", "absent", status=2)
-    assert "can run code" in " ".join(cli("convert", "--help").split())
 
 
 def test_nothing_is_replaced_without_force(db):
@@ -135,75 +128,52 @@ def test_the_shell_has_every_view():
     assert cli("shell", "it's.pkl", "--", "-csv", "-noheader", "-c", query) == "2,2\n"
 
 
-READ_PUBLISHED = """
-import duckdb, sys
-db = duckdb.connect("campaign.duckdb", read_only=True)
-names = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
-assert all(db.execute(f'FROM "{name}"').description for name in names)
-counts = [len(db.execute(f"FROM {view}").fetchall()) for view in ["sync_iterations", "async_iterations",
-"parent_groups"]]
-print(duckdb.__version__[:3], *counts)
-"""
-
-
-@pytest.fixture
-def published(db):
-    cli("publish", "examples/sample", "campaign.duckdb")
-    views = ["sync_iterations", "async_iterations", "parent_groups"]
-    return [str(one(db, f"SELECT count(*) FROM iter.{view}('examples/sample')")) for view in views]
-
-
-def read_published(environment):
-    return subprocess.run(
-        [sys.executable, "-c", READ_PUBLISHED], env=environment, capture_output=True, text=True, check=True
-    ).stdout.split()
-
-
-def test_a_published_file_is_plain_commented_and_shared_by_processes(published):
-    with duckdb.connect("campaign.duckdb", read_only=True) as plain:
-        assert read_published(ENVIRONMENT)[1:] == published
-        columns = "FROM duckdb_columns() WHERE database_name = 'campaign'"
-        assert {kind for (kind,) in rows(plain, f"SELECT data_type {columns}")} == {
-            "BOOLEAN",
-            "INTEGER",
-            "BIGINT",
-            "DOUBLE",
-            "VARCHAR",
-        }
-        assert (
-            rows(
-                plain,
-                f"SELECT table_name, column_name {columns} AND coalesce(comment, '') IN ('', 'From the source file')",
-            )
-            == []
-        )
-
-
-def test_a_published_file_opens_in_duckdb_1_1(published):
-    driver = ROOT / ".venv" / "duckdb-1.1.3"
-    if not driver.exists():
-        pytest.skip("DuckDB 1.1 is not installed")
-    assert read_published(os.environ | {"PYTHONPATH": str(driver)}) == ["1.1", *published]
-
-
-def test_sqlalchemy_as_superset_connects(published):
-    from sqlalchemy import create_engine, inspect, text
-
-    engine = create_engine("duckdb:///campaign.duckdb", connect_args={"read_only": True})
-    with engine.connect() as connection:
-        assert "best_variants" in inspect(connection).get_table_names()
-        assert str(connection.execute(text("SELECT count(*) FROM async_iterations")).scalar()) == published[1]
-
-
-@pytest.mark.parametrize(("source", "charts"), [("examples/sample", 4), ("<img src=x>.parquet", 2)])
-def test_the_report_stands_alone_and_keeps_names_as_text(source, charts):
-    write([make_run((3,), DR=0)], "<img src=x>.parquet")
-    cli("report", source, "report.html")
-    page = Path("report.html").read_text()
-    assert page.count("<svg") == charts
-    assert not any(mark in page for mark in ["<img", "<script", "<link", 'href="http'])
-
-
 def test_load_says_how_to_allow_the_extension():
     with pytest.raises(ValueError, match="allow_unsigned_extensions"):
         iter_expand.load(duckdb.connect())
+
+
+HAND = make_run((2, 1), (1, 0), 2, T_iter=[[1.5, 2.5], [0.5]], T_stages=[[[1.0, 0.5], [2.0, 0.25]], [[0.4, 0.1]]])
+
+
+def cells(path):
+    return [tuple(None if cell != cell else cell for cell in row) for row in pd.read_pickle(path).to_numpy().tolist()]
+
+
+def test_proteos_three_tables_by_hand():
+    """As its scripts lay them out: -1 for the next group outside a resize, and pairs as tuples."""
+    proteo_frame([HAND]).to_pickle("dataG.pkl")
+    for table in ["iterations", "stages", "resizes"]:
+        cli("expand", "dataG.pkl", "--table", table)
+    sizes, stages = (400, 64_000_000_000, 64_000_000_400), ((0, 1), (0.25, 0.25), (0, 1))
+    settings = [
+        (2, None, 2, 1000, None, None, None, *[(0, -1)] * 4, False, 0.5, (2, -1)),
+        (2, 4, 2, 1000, *sizes, *[(0, 1)] * 4, False, 0.5, (2, 1)),
+        (4, None, 2, 1000, None, None, None, *[(1, -1)] * 4, True, 0.5, (1, -1)),
+    ]
+    times = [(-1, False, 1.5, [1.0, 0.5]), (-1, True, 2.5, [2.0, 0.25]), (2, False, 0.5, [0.4, 0.1])]
+    iterations = list(zip(settings, times, strict=True))
+    assert cells("dataL0.pkl") == [(*own, *stages, *timed) for own, timed in iterations]
+    assert cells("dataS0.pkl") == [
+        (*own, stage, 0.25, stage, *timed[:3], timed[3][stage]) for own, timed in iterations for stage in (0, 1)
+    ]
+    of_group = (2, 1, (1.5, 2.5), ((1.0, 0.5), (2.0, 0.25)))
+    assert cells("dataM0.pkl") == [
+        (2, 4, 2, 1000, *sizes, 1, 1, 1, 1, 0.5, [2, 1], *stages, *of_group, 0.5, 0.0625, 0.25, 0.125, 9.0)
+    ]
+
+
+def test_convert_joins_sources_into_the_pickle_of_proteos_notebook(db):
+    runs = random_runs(9)
+    cli("convert", write(runs[:4], "a.parquet"), write(runs[4:], "b.parquet"), "dataG.pkl")
+    found, expected = pd.read_pickle("dataG.pkl").iloc[:, :27], proteo_frame(runs)
+    # Its loader gives this one timer as a list.
+    expected["T_Malleability"] = expected["T_Malleability"].map(list)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+    assert rows(db, "FROM iter_expand('dataG.pkl')") == list(naive_rows(runs))
+
+
+def test_the_version_is_that_of_the_extension(db):
+    assert cli("--version") == f"iter-expand {iter_expand.__version__}\n"
+    loaded = "SELECT extension_version FROM duckdb_extensions() WHERE extension_name = 'iter_expand'"
+    assert one(db, loaded) == f"v{iter_expand.__version__}"

@@ -70,6 +70,6 @@ def test_sites_merge_in_the_order_given(db):
     cli("merge", "west.parquet", "=east.parquet", "-o", "both.parquet")
     assert list(csv.DictReader(io.StringIO(cli("merge", "both.parquet")))) == merged
     assert "the site 'west' is given twice" in cli("merge", "both.parquet", "west.parquet", status=2)
-    db.execute("COPY (SELECT * REPLACE (2 AS format_version) FROM 'west.parquet') TO 'future.parquet'")
-    assert "future.parquet: its format version is 2" in cli("merge", "future.parquet", status=2)
+    db.execute("COPY (SELECT * REPLACE (3 AS format_version) FROM 'west.parquet') TO 'future.parquet'")
+    assert "future.parquet: its format version is 3" in cli("merge", "future.parquet", status=2)
     assert "runs.parquet was not written by" in cli("merge", "runs.parquet", status=2)

@@ -26,7 +26,8 @@ class Mark(NamedTuple):
 
 def box(study: Study) -> Figure:
     rows = study.rows(
-        "SELECT np, nc, variant_name, n, [min, q1, median, q3, max] FROM {resize_summary} WHERE metric = $metric AND n > 0"
+        """SELECT np, nc, variant_name, n, [min, q1, median, q3, max]
+        FROM {resize_summary} WHERE metric = $metric AND n > 0"""
     )
     if not rows:
         raise NothingToShow(f"no resize recorded {study.metric}")
@@ -37,7 +38,8 @@ def box(study: Study) -> Figure:
 def speedup(study: Study) -> Figure:
     baseline = study.baseline()
     rows = study.rows(
-        "SELECT np, nc, variant_name, least(n, baseline_n), [ci_low, speedup, ci_high] FROM {speedups} WHERE metric = $metric AND baseline_name = ? AND speedup > 0",
+        """SELECT np, nc, variant_name, least(n, baseline_n), [ci_low, speedup, ci_high]
+        FROM {speedups} WHERE metric = $metric AND baseline_name = ? AND speedup > 0""",
         baseline,
     )
     if not rows:
@@ -70,7 +72,8 @@ def omega(study: Study) -> Figure:
             SELECT cell, variant, phase_idx, quantile_cont(t_iter, [0.25, 0.75]) AS quartiles FROM {labelled_iterations}
             WHERE is_async AND run_id IN (SELECT run_id FROM {run_variants} WHERE NOT is_excluded) GROUP BY ALL
         ) USING (cell, variant, phase_idx)
-        WHERE metric = 't_iter' AND omega > 0 QUALIFY row_number() OVER (PARTITION BY cell, variant ORDER BY n DESC, phase_idx) = 1"""
+        WHERE metric = 't_iter' AND omega > 0
+        QUALIFY row_number() OVER (PARTITION BY cell, variant ORDER BY n DESC, phase_idx) = 1"""
     )
     if not rows:
         raise NothingToShow("omega needs iterations that ran during a resize, and these runs have none")

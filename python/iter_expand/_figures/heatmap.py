@@ -21,7 +21,8 @@ def heatmap(study: Study) -> Figure:
         sorted({cell[0] for cell in cells}),
         sorted({cell[1] for cell in cells}),
     )
-    caption = f"The winner by {METRICS[study.metric]} and its median in seconds ({repetitions([n for cell in cells for n in cell[6]])} runs)."
+    runs = repetitions([n for cell in cells for n in cell[6]])
+    caption = f"The winner by {METRICS[study.metric]} and its median in seconds ({runs} runs)."
     caption += " After = come the variants that tie with it at the 5% level." * any(cell[4] for cell in cells)
     caption += " In brackets: the only variant that ran." * any(cell[5] == 1 for cell in cells)
     legend = [

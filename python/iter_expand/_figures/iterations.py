@@ -20,15 +20,20 @@ def timeline(study: Study) -> Figure:
     rows = study.rows(
         """WITH runs AS (
             SELECT run_id, sizes, variant_name, sum(n_async) > 0 AS has_async
-            FROM {run_variants} JOIN (SELECT run_id, n_async FROM {groups}) USING (run_id) WHERE NOT is_excluded GROUP BY ALL
+            FROM {run_variants} JOIN (SELECT run_id, n_async FROM {groups}) USING (run_id)
+            WHERE NOT is_excluded GROUP BY ALL
         ), chosen AS (
             SELECT sizes FROM runs GROUP BY sizes
-            ORDER BY count(DISTINCT variant_name) FILTER (has_async) DESC, count(DISTINCT variant_name) DESC, min(run_id) LIMIT 1
+            ORDER BY count(DISTINCT variant_name) FILTER (has_async) DESC, count(DISTINCT variant_name) DESC,
+                min(run_id)
+            LIMIT 1
         ), numbered AS (
-            SELECT run_id, t_iter, is_async, row_number() OVER (PARTITION BY run_id ORDER BY group_idx, iter_idx) AS step
+            SELECT run_id, t_iter, is_async,
+                row_number() OVER (PARTITION BY run_id ORDER BY group_idx, iter_idx) AS step
             FROM {labelled_iterations} SEMI JOIN (FROM runs SEMI JOIN chosen USING (sizes)) USING (run_id)
         )
-        SELECT variant_name, step, quantile_cont(t_iter, [0.25, 0.5, 0.75]), avg(is_async::INTEGER) >= 0.5, count(*), any_value(sizes)
+        SELECT variant_name, step, quantile_cont(t_iter, [0.25, 0.5, 0.75]), avg(is_async::INTEGER) >= 0.5,
+            count(*), any_value(sizes)
         FROM numbered JOIN runs USING (run_id) WHERE isfinite(t_iter) GROUP BY ALL ORDER BY variant_name, step"""
     )
     if not rows:
@@ -56,7 +61,8 @@ def timeline(study: Study) -> Figure:
         )
         for name in shown
     ]
-    caption = f"Runs through {rows[0][5].replace('>', '→')} processes: medians and quartiles ({repetitions([own[0][4] for own in lines.values()])} runs)."
+    sizes, runs = rows[0][5].replace(">", "→"), repetitions([own[0][4] for own in lines.values()])
+    caption = f"Runs through {sizes} processes: medians and quartiles ({runs} runs)."
     figure = new(1.8, caption + " Large marks are iterations during a resize." * any(row[3] for row in rows), legend)
     axes = figure.add_subplot()
     for name, own in lines.items():
@@ -83,7 +89,8 @@ def timeline(study: Study) -> Figure:
 def stages(study: Study) -> Figure:
     rows = study.rows(
         f"""SELECT np || CASE WHEN is_async THEN ' async' ELSE '' END
-                || CASE WHEN dense_rank() OVER (PARTITION BY np ORDER BY factor_s) > 1 THEN ', factor ' || factor_s ELSE '' END
+                || CASE WHEN dense_rank() OVER (PARTITION BY np ORDER BY factor_s) > 1
+                    THEN ', factor ' || factor_s ELSE '' END
                 || CASE WHEN max(phase_idx) OVER () > 0 THEN ', phase ' || phase_idx ELSE '' END,
             CASE WHEN stage_idx < {MOST_STAGES} THEN stage_idx || ' ' || stage_name ELSE 'later stages' END, median, n
         FROM {{stage_breakdown}} WHERE isfinite(median) ORDER BY np, factor_s, is_async, phase_idx, stage_idx"""
@@ -95,7 +102,8 @@ def stages(study: Study) -> Figure:
     for bar, stage, median, _ in rows:
         own = parts.setdefault(bar, {})
         own[stage] = own.get(stage, 0) + median
-    caption = f"Median time of each stage ({repetitions([row[3] for row in rows])} iterations). They need not add up to an iteration's."
+    iterations = repetitions([row[3] for row in rows])
+    caption = f"Median time of each stage ({iterations} iterations). They need not add up to an iteration's."
     figure = new(0.5 + 0.17 * max(len(parts), 4), caption, [(Patch(**_fill(own)), name) for name, own in look.items()])
     axes = figure.add_subplot()
     for y, own in enumerate(parts.values()):
