@@ -7,8 +7,10 @@ PIP := $(PYTHON) -m pip install --quiet --disable-pip-version-check
 # The oldest DuckDB that loads the extension, and the one that stands for the drivers of BI tools.
 OLDEST := $(VENV)/duckdb-1.5.6
 DRIVER := $(VENV)/duckdb-1.1.3
+SUPERSET := $(VENV)/superset
+FUZZ_SECONDS ?= 300
 
-.PHONY: build demo test lint bench wheel docs fuzz valgrind clean
+.PHONY: build demo test lint bench wheel docs superset fuzz valgrind clean
 
 build:
 	python3 tools/build_extension.py --profile $(PROFILE)
@@ -17,21 +19,24 @@ demo: build $(VENV)/shell.ok
 	$(VENV)/bin/duckdb -unsigned -cmd "LOAD 'build/iter_expand.duckdb_extension'" -cmd ".read examples/demo.sql" \
 		$$(test -t 0 || echo -no-stdin)
 
+# The SQL runs on three hosts: the newest DuckDB with both files, the same with the portable file alone, and the oldest.
 test: build $(VENV)/dev.ok $(OLDEST) $(DRIVER)
+	cargo test --locked --profile $(PROFILE) --quiet
 	$(PYTHON) -m pytest -q
+	ITER_EXPAND_API=v1 $(PYTHON) -m pytest -q -m "not once"
 	PYTHONPATH=$(CURDIR)/$(OLDEST) $(PYTHON) -m pytest -q -m "not once"
 
 lint: $(VENV)/dev.ok
 	cargo fmt --check
-	rustfmt --check --edition 2024 fuzz/fuzz_targets/*.rs
+	rustfmt --check --edition 2024 fuzz/src/lib.rs fuzz/fuzz_targets/*.rs
 	cargo clippy --locked --all-targets -- -D warnings
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 
-# `make bench ONLY="scan jobs"` runs some of the suites.
+# `make bench ONLY="scan jobs"` runs some of the suites, and `TIMINGS=FILE.json` keeps their timings for `iter-expand compare`.
 bench: build $(VENV)/dev.ok
-	PYTHONPATH=python:tools $(PYTHON) benches/run.py $(ONLY)
+	PYTHONPATH=python:tools $(PYTHON) benches/run.py $(ONLY) $(TIMINGS:%=--timings %)
 
 wheel: $(VENV)/wheel.ok
 	$(PYTHON) -m build --wheel --outdir dist
@@ -39,22 +44,35 @@ wheel: $(VENV)/wheel.ok
 docs: build $(VENV)/dev.ok
 	PYTHONPATH=python $(PYTHON) tools/reference.py
 
-# Needs a nightly toolchain and cargo-fuzz.
+# Checks the example dashboard in a real Superset, which needs Python 3.10 or 3.11. `SERVE=1` leaves it running.
+superset: build $(SUPERSET)/ok
+	PYTHONPATH=python $(SUPERSET)/bin/python tools/superset_check.py $(if $(SERVE),--serve)
+
+# Needs cargo-fuzz.
 fuzz: $(VENV)/dev.ok
-	$(PYTHON) tools/fuzz_seeds.py fuzz/corpus/raw
-	cargo +nightly fuzz run --sanitizer none raw -- -max_total_time=600 -timeout=5
+	$(PYTHON) tools/fuzz_seeds.py fuzz/corpus
+	for reader in raw pickle; do \
+		cargo fuzz run --sanitizer none $$reader -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
+	done
 
 # Needs valgrind.
 valgrind: build $(VENV)/dev.ok
 	PYTHONPATH=python:tools $(PYTHON) tools/valgrind.py
 
 # The targets that the CI of DuckDB's community extensions calls, and the place where it looks for the result.
-.PHONY: configure_ci release test_release
-configure_ci: $(VENV)/shell.ok
+# It runs some of them inside Docker and some outside, so none relies on an environment that another has made.
+# The portable file fits every supported DuckDB, so there is no version to set.
+.PHONY: set_duckdb_version set_duckdb_tag configure_ci release test_release
+LISTED := build/release/extension/iter_expand
+set_duckdb_version set_duckdb_tag configure_ci:
+	@:
 release: build
-	mkdir -p build/release/extension/iter_expand
-	cp build/iter_expand.duckdb_extension build/release/extension/iter_expand/
-test_release: demo
+	mkdir -p $(LISTED)
+	cp build/iter_expand.duckdb_extension $(LISTED)/
+test_release:
+	shell=$$(mktemp -d) && trap 'rm -rf "$$shell"' EXIT && python3 -m venv "$$shell" && \
+	"$$shell/bin/python" -m pip install --quiet --disable-pip-version-check $$(grep ^duckdb-cli requirements-dev.txt) && \
+	"$$shell/bin/duckdb" -unsigned -bail -cmd "LOAD '$(LISTED)/iter_expand.duckdb_extension'" < examples/demo.sql
 
 clean:
 	rm -rf build dist target $(VENV)
@@ -72,6 +90,13 @@ $(VENV)/wheel.ok: | $(PYTHON)
 
 $(VENV)/dev.ok: requirements-dev.txt | $(PYTHON)
 	$(PIP) --requirement $<
+	touch $@
+
+# Superset 6.1.0 needs these versions, and two packages that it does not declare.
+$(SUPERSET)/ok:
+	python3 -m venv $(SUPERSET)
+	$(SUPERSET)/bin/python -m pip install --quiet --disable-pip-version-check 'apache-superset[duckdb]==6.1.0' \
+		duckdb==1.5.6 duckdb-cli==1.5.6 duckdb-engine==0.17.0 flask-caching==2.3.1 rich cachetools tqdm
 	touch $@
 
 $(OLDEST): | $(PYTHON)

@@ -1,7 +1,7 @@
 # For DuckDB's community extensions. Before submitting, set `repo` and `maintainers` to the public repository's.
 extension:
   name: iter_expand
-  description: Run records of the Proteo MPI-malleability benchmark as tables, with analyses, feature encoding and job logs
+  description: Run records of the Proteo MPI-malleability benchmark as tables, with analyses, job logs and other harnesses' results
   version: 0.1.0
   language: Rust
   build: cargo
@@ -16,7 +16,9 @@ repo:
 
 docs:
   hello_world: |
-    SELECT np, is_async, median(t_iter) FROM iter_expand('examples/sample') GROUP BY ALL;
+    -- Each function, with an example
+    SELECT name, help, example FROM iter.functions();
   extended_description: |
-    `iter_expand(source)` gives a row for each iteration of Proteo's nested run records, from raw result files, Parquet,
-    Arrow or JSON. `FROM iter.functions()` lists the other tables, views and macros, each with an example.
+    `iter_expand(source)` gives a row for each iteration of Proteo's nested run records, from raw result files, archives,
+    pickles, Parquet, Arrow, JSON or CSV. `bench_expand(source)` does the same for JMH, pyperf, Google Benchmark, Go,
+    hyperfine, pytest-benchmark and criterion.

@@ -6,7 +6,7 @@ WHERE run_id = 0
 LIMIT 12;
 
 .print 'The fastest way to resize, in each cell:'
-SELECT np, nc, variant, n, median
+SELECT cell, variant_name, n, median
 FROM iter.best_variants('examples/sample')
 WHERE metric = 't_malleability' AND chosen;
 

@@ -1,6 +1,7 @@
 """What several test files need: records by hand and at random, a naive expansion, and ways to run the product."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from iter_expand._shell import command
 
 ROOT = Path(__file__).resolve().parent.parent
 TABLES = ["iter_expand", "group_expand", "resize_expand", "stage_expand"]
+[PINNED_RELEASE] = re.findall('PINNED_RELEASE: &str = "(.*)"', (ROOT / "src/hosts/duckdb/mod.rs").read_text())
 ENVIRONMENT = os.environ | {
     "PYTHONPATH": os.pathsep.join([*filter(None, [os.environ.get("PYTHONPATH")]), str(ROOT / "python")])
 }

@@ -26,6 +26,16 @@ def duckdb_platform(target: str) -> str:
     return f"{system}_{architecture}" + ("_musl" if target.endswith("-musl") else "")
 
 
+def cross_target(host: str, wanted: str | None) -> str | None:
+    """The Rust target for the platform that the community listing asks for, if it is not this machine's."""
+    if not wanted or wanted == duckdb_platform(host):
+        return None
+    for architecture in ARCHITECTURES if host.endswith("-darwin") else ():
+        if duckdb_platform(target := f"{architecture}-apple-darwin") == wanted:
+            return target
+    raise SystemExit(f"DUCKDB_PLATFORM is {wanted}, which cannot be built on {host}")
+
+
 def trailer(name: str, version: str, platform: str) -> bytes:
     """What DuckDB expects after the library: a section header, eight fields, and room for a signature."""
     abi, file, constant = STAMPS[name]
@@ -48,8 +58,10 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def build(folder: Path, profile: str = "release") -> list[Path]:
     host = output_of("rustc", "-vV").partition("host: ")[2].split()[0]
-    platform = duckdb_platform(os.environ.get("CARGO_BUILD_TARGET", host))
-    log = output_of("cargo", "build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics")
+    target = os.environ.get("CARGO_BUILD_TARGET") or cross_target(host, os.environ.get("DUCKDB_PLATFORM"))
+    platform = duckdb_platform(target or host)
+    options = ["--profile", profile, *(["--target", target] if target else [])]
+    log = output_of("cargo", "build", "--locked", *options, "--message-format=json-render-diagnostics")
     artifact = [message for message in map(json.loads, log.splitlines()) if "filenames" in message][-1]
     library = next(Path(name) for name in artifact["filenames"] if name.endswith((".so", ".dylib")))
     version = artifact["package_id"].rpartition("#")[2].rpartition("@")[2]

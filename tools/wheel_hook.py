@@ -1,12 +1,38 @@
 """Builds the extension into the wheel, which therefore fits one platform and any Python."""
 
+import platform
+import re
 import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
+
+# The oldest that Rust's standard library supports.
+OLDEST_GLIBC = 17
+
+
+def manylinux_tag(library: bytes, machine: str) -> str | None:
+    """By the newest version of glibc that the library asks the loader for. None if it is for another libc."""
+    versions = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library)]
+    return f"manylinux_2_{max(OLDEST_GLIBC, *versions)}_{machine}" if versions else None
+
+
+def macos_tag(deployment_target: str, machine: str) -> str:
+    """From macOS 11 on, pip knows only whole versions, so 11.3 needs 12."""
+    major, minor = map(int, f"{deployment_target}.0".split(".")[:2])
+    return f"macosx_{major}_{minor}_{machine}" if major < 11 else f"macosx_{major + (minor > 0)}_0_{machine}"
+
+
+def platform_tag(library: Path) -> str:
+    if sys.platform == "darwin":
+        setting = subprocess.run(["rustc", "--print", "deployment-target"], check=True, capture_output=True, text=True)
+        return macos_tag(setting.stdout.rpartition("=")[2].strip(), platform.machine())
+    return manylinux_tag(library.read_bytes(), platform.machine()) or next(iter(platform_tags()))
 
 
 class ExtensionHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -14,8 +40,7 @@ class ExtensionHook(BuildHookInterface):  # type: ignore[type-arg]
         if shutil.which("cargo") is None:
             raise SystemExit("Building iter-expand from source needs Rust (https://rustup.rs). A wheel does not.")
         root = Path(self.root)
-        for library in runpy.run_path(str(root / "tools" / "build_extension.py"))["build"](root / "build" / "wheel"):
+        libraries = runpy.run_path(str(root / "tools" / "build_extension.py"))["build"](root / "build" / "wheel")
+        for library in libraries:
             build_data["force_include"][str(library)] = f"iter_expand/lib/{library.name}"
-        # Whether the library fits other Linux systems is for auditwheel to say.
-        platform = next(tag for tag in platform_tags() if not tag.startswith(("manylinux", "musllinux")))
-        build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+        build_data.update(pure_python=False, tag=f"py3-none-{platform_tag(libraries[-1])}")

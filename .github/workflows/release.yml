@@ -11,22 +11,47 @@ jobs:
       matrix:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.os }}
+    env:
+      HAS_KEY: ${{ secrets.EXTENSION_SIGNING_KEY != '' }}
+    outputs:
+      has_key: ${{ steps.key.outputs.has_key }}
     steps:
       - uses: actions/checkout@v4
-      # One wheel serves every Python, so one interpreter builds it. On Linux it is built against an old glibc.
+      - id: key
+        run: echo "has_key=$HAS_KEY" >> "$GITHUB_OUTPUT"
+      # One wheel serves every Python, so one interpreter builds it. Its tag says what the library needs.
       - uses: pypa/cibuildwheel@v3.1.4
         env:
           CIBW_BUILD: cp311-manylinux* cp311-macosx*
+          CIBW_MANYLINUX_X86_64_IMAGE: manylinux_2_28
+          CIBW_MANYLINUX_AARCH64_IMAGE: manylinux_2_28
           CIBW_BEFORE_ALL_LINUX: curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
           CIBW_ENVIRONMENT_LINUX: PATH=$HOME/.cargo/bin:$PATH
           CIBW_ENVIRONMENT_MACOS: MACOSX_DEPLOYMENT_TARGET=11.0
-          # Repairing would re-sign the library, which fails on the trailer that DuckDB needs after it.
-          CIBW_REPAIR_WHEEL_COMMAND_MACOS: ""
+          # There is no library to bundle, and rewriting ours would break the trailer that DuckDB needs after it.
+          CIBW_REPAIR_WHEEL_COMMAND: ""
           CIBW_TEST_COMMAND: iter-expand check {project}/examples/sample
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}
           path: wheelhouse/*.whl
+      - name: Sign this platform's part of the extension repository
+        if: env.HAS_KEY == 'true'
+        env:
+          KEY: ${{ secrets.EXTENSION_SIGNING_KEY }}
+        run: |
+          python3 -m venv "$RUNNER_TEMP/signer"
+          "$RUNNER_TEMP/signer/bin/pip" install wheelhouse/*.whl
+          (umask 077 && printenv KEY > "$RUNNER_TEMP/key.pem")
+          address="https://$GITHUB_REPOSITORY_OWNER.github.io/${GITHUB_REPOSITORY#*/}"
+          "$RUNNER_TEMP/signer/bin/iter-expand" repository site --key "$RUNNER_TEMP/key.pem" --url "$address" > install.sql
+          mv install.sql site/
+      - uses: actions/upload-artifact@v4
+        if: env.HAS_KEY == 'true'
+        with:
+          name: repository-${{ matrix.os }}
+          path: site
+          include-hidden-files: true
 
   release:
     if: startsWith(github.ref, 'refs/tags/')
@@ -37,7 +62,31 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: wheel-*
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" ./*.whl --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
+
+  # GitHub Pages serves the repository. Its install.sql is what users run.
+  repository:
+    if: startsWith(github.ref, 'refs/tags/') && needs.wheels.outputs.has_key == 'true'
+    needs: wheels
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment: github-pages
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: repository-*
+          merge-multiple: true
+          path: site
+      # Packed here, as upload-pages-artifact leaves out hidden folders such as .well-known.
+      - run: tar -C site -cf artifact.tar .
+      - uses: actions/upload-artifact@v4
+        with:
+          name: github-pages
+          path: artifact.tar
+      - uses: actions/deploy-pages@v4

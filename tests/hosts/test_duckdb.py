@@ -145,7 +145,9 @@ def test_a_table_goes_by_its_own_name_and_can_be_numbered(db):
 def test_bare_names_are_described(pinned):
     assert one(pinned, "SELECT count(*) FROM parent_groups('examples/sample', runs := [0, 9])") == 20
     described = "SELECT function_name FROM duckdb_functions() WHERE description <> '' AND len(examples) > 0"
-    tables = rows(pinned, "SELECT replace(name, 'iter.', '') FROM iter.functions() WHERE kind IN ('view', 'table function')")
+    tables = rows(
+        pinned, "SELECT replace(name, 'iter.', '') FROM iter.functions() WHERE kind IN ('view', 'table function')"
+    )
     assert set(tables) <= set(rows(pinned, described))
 
 
@@ -170,7 +172,11 @@ def test_the_shell_shows_progress(pinned):
     source = [write([make_run((50_000,), stages=1)])] * 300
     screen, terminal = os.openpty()
     settings = "SET enable_progress_bar = true; SET progress_bar_time = 1"
-    shell = subprocess.Popen([*command(), "-c", f"{settings}; SELECT sum(t_stage) FROM stage_expand({source})"], stdout=terminal, stderr=terminal)
+    shell = subprocess.Popen(
+        [*command(), "-c", f"{settings}; SELECT sum(t_stage) FROM stage_expand({source})"],
+        stdout=terminal,
+        stderr=terminal,
+    )
     os.close(terminal)
     shown = b""
     with contextlib.suppress(OSError):
@@ -191,5 +197,7 @@ def test_no_result_depends_on_settings():
     examples = rows(iter_expand.connect(), "SELECT kind, name, example FROM iter.functions()")
     for kind, name, example in examples:
         query = f"FROM {name}('runs.parquet')" if kind == "view" else example
-        usual, unusual = (iter_expand.connect().execute(f"SET threads = 1; {first}; {query}").fetchall() for first in ("", SETTINGS))
+        usual, unusual = (
+            iter_expand.connect().execute(f"SET threads = 1; {first}; {query}").fetchall() for first in ("", SETTINGS)
+        )
         assert unusual == usual, name

@@ -158,7 +158,9 @@ def test_random_predicates_and_joins_equal_a_stored_copy(table):
             f"{{0}} AS t {join} JOIN few AS f ON t.run_id = f.run_id",
             f"(SELECT DISTINCT run_id FROM {{0}}) AS f {join} JOIN {{0}} AS t ON t.run_id = f.run_id + 1",
         ])  # fmt: skip
-        query = f"SELECT t.run_id, t.{size}, count(*) FROM {tables} WHERE {rng.choice(['1', predicate()])} GROUP BY 1, 2"
+        query = (
+            f"SELECT t.run_id, t.{size}, count(*) FROM {tables} WHERE {rng.choice(['1', predicate()])} GROUP BY 1, 2"
+        )
         assert list(lite.execute(query.format(table))) == list(lite.execute(query.format("stored"))), query
 
 

@@ -38,7 +38,10 @@ def test_published_version_1(suffix, connect):
     Path(f"old.{suffix}").write_bytes(gzip.decompress((RELEASED / f"published-1.{suffix}.gz").read_bytes()))
     cli("publish", RELEASED / "runs-1.parquet", f"new.{suffix}")
     old, new = connect(f"old.{suffix}"), connect(f"new.{suffix}")
-    assert (one(old, "SELECT format_version FROM iter_expand_meta"), one(old, "SELECT count(*) FROM async_iterations")) == (1, 3)
+    assert (
+        one(old, "SELECT format_version FROM iter_expand_meta"),
+        one(old, "SELECT count(*) FROM async_iterations"),
+    ) == (1, 3)
     for (table,) in rows(old, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"):
         before, now = ({column[0] for column in db.execute(f"SELECT * FROM {table}").description} for db in (old, new))
         assert before <= now

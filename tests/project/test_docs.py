@@ -72,7 +72,9 @@ def test_the_list_of_functions_is_what_is_registered(db):
     names = f"{catalog} FROM duckdb_functions()"
     added = set(rows(db, names)) - set(rows(duckdb.connect(), names))
     listed = {name for (name,) in rows(db, "SELECT name FROM iter.functions() WHERE help <> '' AND example <> ''")}
-    serving = {name for name, kind in added if name.startswith("iter_") and name not in listed and kind != "table_macro"}
+    serving = {
+        name for name, kind in added if name.startswith("iter_") and name not in listed and kind != "table_macro"
+    }
     bare = {name[5:] for name in views(db)} if one(db, "SELECT iter_expand_api()") == "v2" else set()
     assert {name for name, _ in added} - serving == listed | bare
 

@@ -174,9 +174,7 @@ def test_an_endless_line_is_refused(db):
 
 
 def test_only_the_real_set_that_is_out_of_step_is_called_mispaired(db, shared):
-    found = rows(
-        db, "SELECT DISTINCT severity, filename FROM check_runs(?)", f"{shared}/data/proteo/*/R*_Global.out"
-    )
+    found = rows(db, "SELECT DISTINCT severity, filename FROM check_runs(?)", f"{shared}/data/proteo/*/R*_Global.out")
     assert found == [("warning", f"{shared}/data/proteo/mnv/R10_Global.out")]
 
 

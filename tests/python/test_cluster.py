@@ -66,6 +66,13 @@ def test_rows(db, run):
     )
 
 
+def test_written_partitions_open_in_pandas(db):
+    write(random_runs(8))
+    iter_expand.dask.read("runs.parquet", npartitions=2).to_parquet("rows", compute_kwargs={"scheduler": "sync"})
+    stored = pd.read_parquet("rows")["t_stages"]
+    assert [(list(times),) for times in stored] == rows(db, "SELECT t_stages FROM iter_expand('runs.parquet')")
+
+
 def test_expand(db, run, client):
     run(
         lambda: cli("expand", "runs.parquet", "far", 60, "--format", "parquet", "--scheduler", client.scheduler.address)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from support import PINNED_RELEASE, ROOT, one
 
 pytestmark = [
     pytest.mark.once,
@@ -36,6 +36,9 @@ def test_install(route):
     run("fresh/bin/pip", "install", "--quiet", package)
     count = "SELECT count(*) FROM parent_groups"
     assert run("fresh/bin/iter-expand", "shell", "examples/sample", "--", "-csv", "-noheader", "-c", count) == "128\n"
+    api = "import iter_expand; print(*iter_expand.connect().execute('SELECT iter_expand_api(), version()').fetchone())"
+    active, version = run("fresh/bin/python", "-c", api).split()
+    assert active == ("v2" if version == PINNED_RELEASE else "v1")
     run("fresh/bin/iter-expand", "publish", "examples/sample", "campaign.duckdb")
     assert Path(
         run("fresh/bin/python", "-c", "import iter_expand; print(iter_expand.sqlite_extension_path())").strip()
@@ -44,3 +47,21 @@ def test_install(route):
         ["fresh/bin/iter-expand", "expand", "examples/sample"], env=environment, capture_output=True, text=True
     )
     assert Path("dataL0.pkl").exists() if route == "wheel" else "pip install 'iter-expand[pandas]'" in pickle.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="auditwheel is for Linux")
+def test_the_tag_of_the_wheel_is_the_one_that_auditwheel_finds():
+    wheel = max((ROOT / "dist").glob("*.whl"), key=os.path.getmtime)
+    shown = subprocess.run([sys.executable, "-m", "auditwheel", "show", wheel], capture_output=True, text=True)
+    tag = wheel.stem.rpartition("-")[2]
+    assert tag.startswith("manylinux_2_") and f'platform tag: "{tag}"' in " ".join(shown.stdout.split()), shown
+
+
+def test_the_steps_of_the_community_listing(db):
+    """The listed file is alone in its folder, as it will be once installed."""
+    platform = {"DUCKDB_PLATFORM": one(db, "PRAGMA platform"), "DUCKDB_GIT_VERSION": PINNED_RELEASE}
+    for target in ["set_duckdb_version", "set_duckdb_tag", "configure_ci", "release", "test_release"]:
+        done = subprocess.run(["make", "-C", ROOT, target], env=os.environ | platform, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    assert "2→8" in done.stdout
+    assert os.listdir(ROOT / "build/release/extension/iter_expand") == ["iter_expand.duckdb_extension"]

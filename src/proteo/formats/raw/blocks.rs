@@ -260,3 +260,44 @@ impl Pairs<'_> {
         Ok(count as usize)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::testing::seeded;
+
+    #[test]
+    fn a_line_has_a_label_an_index_and_pairs_in_any_case() {
+        let line = Line::new("STAGE 3 : pt=7,  Bytes = 1024");
+        assert!(line.is("Stage"));
+        assert_eq!(line.index().unwrap(), 3);
+        let pairs = line.pairs().unwrap();
+        assert_eq!((pairs.get::<i32>("PT").unwrap(), pairs.get::<i64>("bytes").unwrap()), (7, 1024));
+        assert_eq!(pairs.optional::<f64>("T_stage").unwrap(), None);
+    }
+
+    #[test]
+    fn a_key_given_twice_is_refused() {
+        let error = Line::new("Group 0: Procs=2, procs=4").pairs().err().unwrap();
+        assert!(error.to_string().ends_with("is given twice"), "{error}");
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn numbers_are_those_of_the_standard_parser(words in vec(r"-?[0-9]{1,20}(\.[0-9]{0,20})?(e-?[0-9])?", 0..20), gap in "[ \t]{1,3}") {
+            let expected: Vec<f64> = words.iter().map(|word| word.parse().unwrap()).collect();
+            prop_assert_eq!(Line::new(&format!("T_iter: {}", words.join(&gap))).numbers().unwrap(), expected);
+        }
+
+        #[test]
+        fn a_number_with_a_tail_is_refused(tail in "[,;x_]{1,3}[0-9]?") {
+            let text = format!("T_iter: 0.500000 0.250000{tail} 1.000000");
+            prop_assert!(Line::new(&text).numbers().is_err());
+        }
+    }
+}

@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_shifted_file_costs_the_run_whose_block_was_removed() {
-        let seconds = Seconds { left: vec![3.0, 5.0, 7.0], taken: vec![vec![9.0, 2.0, 4.0], vec![1.0, 1.0, 1.0]] };
+        let seconds = Seconds { left: vec![3.0, 5.5, 7.0], taken: vec![vec![9.0, 2.0, 4.0], vec![1.0, 1.5, 2.0]] };
         assert_eq!(
             seconds.pair().unwrap(),
             [Partners::Found(vec![1, 0]), Partners::Found(vec![2, 1]), Partners::Lacking]

@@ -1,0 +1,53 @@
+//! Reads bytes as a source of runs, through the interface that hosts use.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use iter_expand::api::{Arguments, File, FileSystem, Files, MISSING, Parameter, Value};
+
+/// The source, then the file of each group if it is a set of raw results.
+struct Contents(Vec<Vec<u8>>);
+struct Bytes(Vec<u8>);
+
+impl FileSystem for Contents {
+    fn open(&self, path: &str) -> Result<Arc<dyn File>> {
+        let group = path.split_once("R0_G").and_then(|(_, rest)| rest.split_once("NP"));
+        let index = group.map_or(Ok(0), |(group, _)| group.parse().map(|group: usize| group + 1))?;
+        Ok(Arc::new(Bytes(self.0.get(index).context(MISSING)?.clone())))
+    }
+
+    fn permit_listing(&self, _: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl File for Bytes {
+    fn size(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+        std::io::Read::read(&mut self.0.get(offset as usize..).unwrap_or_default(), buffer)
+    }
+}
+
+/// An error is a right answer to most inputs. Only a panic, a hang or running out of memory is a finding.
+pub fn exercise(name: &str, contents: Vec<Vec<u8>>) {
+    let files: Files = Arc::new(Contents(contents));
+    let repair = Parameter { name: "repair", ty: Parameter::IGNORE_ERRORS.ty };
+    let arguments = Arguments { source: vec![name.into()], options: vec![(repair, Value::Boolean(true))] };
+    let read = |function: &iter_expand::api::Function| -> Result<()> {
+        let table = (function.bind)(&files, &arguments)?;
+        let columns: Vec<usize> = (0..table.headings().len()).collect();
+        let mut cursor = (table.scan(&columns, &[])?.cursor)();
+        while cursor.advance_over_parts(2048)? > 0 {
+            columns.iter().for_each(|&column| drop(cursor.cells(column)));
+        }
+        Ok(())
+    };
+    for function in iter_expand::proteo::SUBJECT.all_functions() {
+        if ["read_runs", "iter_expand", "check_runs"].contains(&function.name) {
+            let _ = read(function);
+        }
+    }
+}

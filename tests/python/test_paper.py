@@ -1,0 +1,139 @@
+"""Figures, tables, the report, and the campaign object that gives them in Python."""
+
+import csv
+import re
+import shutil
+import subprocess
+from itertools import permutations
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from matplotlib.text import Text
+
+import iter_expand
+import study
+from iter_expand._campaign import Kind
+from support import cli, make_run, proteo_frame, remarks, study_runs, views, write
+
+pytestmark = pytest.mark.once
+
+HOSTILE = r"=1+1 & \input{x} <b>50%</b> | $a_b$ #1 ~^"
+
+
+def texts(figure):
+    figure.draw_without_rendering()
+    return [text.get_text() for text in figure.findobj(Text) if text.get_text()]
+
+
+def two_variants(**changes):
+    """In 2→4 the medians are 4 s for Baseline and 1 s for Merge. In 2→8 only Baseline ran."""
+
+    def runs(method, sizes, median):
+        settings = {"Spawn_Method": [0, method], "Spawn_Strategy": [0, 0], "Groups": sizes} | changes
+        return [make_run(T_Malleability=[median + step / 100], **settings) for step in range(-3, 4)]
+
+    return write(runs(0, [2, 4], 4) + runs(1, [2, 4], 1) + runs(0, [2, 8], 6))
+
+
+@pytest.mark.parametrize("kind", get_args(Kind))
+def test_a_figure_is_one_column_wide_and_says_its_n(kind):
+    figure = iter_expand.open("examples/sample").figure(kind)
+    assert 3.2 < figure.get_figwidth() < 3.6
+    assert re.search(r"\bn\s?(=|≥)", " ".join(texts(figure))), texts(figure)
+    drawn, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
+    assert page.contains(drawn.x0, drawn.y0) and page.contains(drawn.x1, drawn.y1)
+
+
+def test_figures_are_vector_drawings_in_the_form_that_the_name_asks_for():
+    for name, start in [("a.pdf", b"%PDF"), ("a.svg", b"<?xml"), ("a.png", b"\x89PNG")]:
+        cli("figure", "examples/sample", "heatmap", name)
+        assert Path(name).read_bytes().startswith(start)
+    assert b"/Subtype /Image" not in Path("a.pdf").read_bytes() and "<image" not in Path("a.svg").read_text()
+    assert ".pdf, .svg or .png" in cli("figure", "examples/sample", "heatmap", "a.gif", status=2)
+
+
+def test_a_kind_that_the_data_cannot_give_says_why():
+    assert "during a resize" in cli("figure", two_variants(), "omega", "omega.pdf", status=2)
+    assert "'Baseline', 'Merge'" in cli("figure", "runs.parquet", "speedup", "s.pdf", "--baseline", "x", status=2)
+    assert not list(Path().glob("*.pdf"))
+
+
+def test_a_table_in_each_form():
+    cli("table", two_variants(), "speedups", "t.csv")
+    [_, row] = csv.reader(Path("t.csv").read_text().splitlines())
+    assert row[:4] == ["2→4", "Merge", "7", "4.0"]
+    cli("table", "runs.parquet", "speedups", "t.md", "--baseline", "merge")
+    assert "| 2→4 | Baseline | 7 | 0.250 |" in (text := Path("t.md").read_text()) and "Baseline: Merge." in text
+    cli("table", "runs.parquet", "best_variants", "t.tex")
+    assert r"2$\rightarrow$8 & Baseline & 7 & 6.00 &  & only variant \\" in Path("t.tex").read_text()
+
+
+def test_users_text_stays_text():
+    for name in ["t.csv", "t.md", "t.tex"]:
+        cli("table", two_variants(campaign=HOSTILE), "variants", name)
+    assert {row["campaign"] for row in csv.DictReader(Path("t.csv").read_text().splitlines())} == {f"'{HOSTILE}"}
+    assert "` " + HOSTILE.replace("|", r"\|") + " `" in Path("t.md").read_text()
+    assert r"=1+1 \& \textbackslash{}input\{x\} \textless{}b\textgreater{}50\%" in Path("t.tex").read_text()
+    cli("report", "runs.parquet", "report.html")
+    assert "<b>" not in Path("report.html").read_text() and "&lt;b&gt;50%" in Path("report.html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles():
+    cli("table", two_variants(campaign=HOSTILE), "variants", "a.tex")
+    cli("table", "examples/sample", "best_variants", "b.tex")
+    body = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{a}\par\input{b}\end{document}"
+    Path("paper.tex").write_text(body)
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_the_numbers_in_the_report():
+    cli("report", two_variants(), "report.html")
+    page = Path("report.html").read_text()
+    cells = [re.findall("<td>(.*?)</td>", row) for row in re.findall("<tr>(<td>.*?)</tr>", page)]
+    assert cells[:2] == [
+        ["2→4", "Merge", "1.00", "7", "wins alone"],
+        ["2→8", "Baseline", "6.00", "7", "the only variant that ran"],
+    ]
+    assert page.index("21 of 21 runs are analysed") < page.index("Winners")
+    cli("report", "runs.parquet", "report.html", "--force", "--metric", "t_spawn")
+    assert "<td>2→4</td><td>Baseline</td><td>0.500</td><td>7</td><td>ties with Merge" in Path("report.html").read_text()
+    cli("report", "runs.parquet", "report.pdf")
+    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_report_shows_every_cell():
+    cells = list(permutations([2, 4, 8, 12, 16, 24, 32], 2))
+    cli("report", write(study_runs(cells, repetitions=3, iterations=2, stages=1)), "report.html")
+    assert re.findall(r"<tr><td>(\d+)→(\d+)</td>", Path("report.html").read_text()) == [
+        (str(before), str(after)) for before, after in cells
+    ]
+
+
+def test_runs_that_cannot_be_compared_are_separate_panels():
+    longer, shorter = (study_runs([(2, 8)], study.VARIANTS[:2], *size) for size in [(5, 4), (3, 2)])
+    assert "2 panels" in remarks("table", write(longer + shorter), "resize_summary", "a.csv")
+    cli("table", "runs.parquet", "resize_summary", "b.csv", "--panel", 2)
+    for name, count in [("a.csv", "5"), ("b.csv", "3")]:
+        assert [row["n"] for row in csv.DictReader(Path(name).read_text().splitlines())] == [count] * 2
+
+
+def test_a_campaign_has_every_table_and_view(db):
+    campaign = iter_expand.open("examples/sample")
+    for view in views(db):
+        assert (
+            getattr(campaign, view.removeprefix("iter.")).columns == db.sql(f"FROM {view}('examples/sample')").columns
+        )
+    assert len(campaign.iterations.df()) == 1520
+    assert campaign.sql("SELECT count(*) FROM parent_groups").fetchall() == [(128,)]
+    assert campaign.view("best_variants", level=1e-9).filter("NOT tied_with_best AND rank > 0").fetchall() == []
+    assert "96 runs" in campaign._repr_html_()
+
+
+def test_a_campaign_from_a_dataframe():
+    campaign = iter_expand.open(proteo_frame([make_run((2, 1))]))
+    assert list(campaign.iterations.df()["t_iter"]) == [0, 1e-6, 1]
+    with pytest.raises(TypeError, match="DataFrame"):
+        iter_expand.open(7)
