@@ -34,7 +34,7 @@ lint: $(VENV)/dev.ok
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 
-# `make bench ONLY="scan jobs"` runs some of the suites, and `TIMINGS=FILE.json` keeps their timings for `iter-expand compare`.
+# `make bench ONLY="scan jobs"` runs some of the suites, and `TIMINGS=FILE` appends their timings to FILE, for `iter-expand compare`.
 bench: build $(VENV)/dev.ok
 	PYTHONPATH=python:tools $(PYTHON) benches/run.py $(ONLY) $(TIMINGS:%=--timings %)
 

@@ -1,22 +1,56 @@
-"""Draws docs/performance.svg from the times that the scan suite last measured."""
+"""Draws docs/performance.svg and prints the table of docs/performance.md, from the times of the last race."""
 
 import json
+import statistics
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from harness import DATA, ROOT
+from harness import DATA, ROOT, seconds
+from race import OURS, QUERIES, SQL
+
+Times = dict[str, dict[str, dict[str, float]]]
+RIVALS = {SQL: ("o", "tab:orange"), "polars": ("s", "tab:blue"), "flat Parquet": ("^", "grey")}
+
+
+def speeds(took: dict[str, dict[str, float]], rival: str) -> dict[str, float]:
+    return {query: own[rival] / own[OURS] for query, own in took.items() if rival in own}
+
+
+def draw(times: Times) -> Figure:
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    for axes, (length, took) in zip(figure.subplots(1, 2, sharex=True, sharey=True), times.items(), strict=True):
+        for rival, (marker, colour) in RIVALS.items():
+            own = speeds(took, rival)
+            axes.plot(list(own.values()), list(own), marker, color=colour, label=f"against {rival}")
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set(title=f"{length} runs", xscale="log", xlabel="Speed of iter_expand; left of 1x is a loss")
+        axes.xaxis.set_major_formatter("{x:g}x")
+        axes.grid(axis="y", color="0.9")
+        axes.set_ylim(len(QUERIES) - 0.5, -0.5)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def print_table(times: Times) -> None:
+    def row(*cells: str) -> None:
+        print("|", " | ".join(cells), "|")
+
+    def shown(speed: float) -> str:
+        return f"**{speed:.2f}**" if speed < 1 else f"{speed:.{int(speed < 10)}f}"
+
+    row("Runs", "Speed against", *QUERIES, "Geometric mean")
+    row("---", "---", *["--:"] * (len(QUERIES) + 1))
+    for length, took in times.items():
+        for rival in RIVALS:
+            own = speeds(took, rival)
+            cells = [shown(own[query]) if query in own else "" for query in QUERIES]
+            row(length, rival, *cells, shown(statistics.geometric_mean(own.values())))
+        row(length, "*our time*", *(seconds(own[OURS]) for own in took.values()), "")
+
 
 if __name__ == "__main__":
-    times = json.loads((DATA / "scan.json").read_text())
+    measured = json.loads((DATA / "race.json").read_text())
+    print_table(measured)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0", "font.size": 9}):
-        figure = Figure(figsize=(9, 2.1), layout="constrained")
-        for axes, (query, took) in zip(figure.subplots(1, len(times), sharey=True), times.items(), strict=True):
-            names = list(took)[::-1]
-            colours = ["tab:orange" if name == "iter_expand" else "lightsteelblue" for name in names]
-            axes.bar_label(
-                axes.barh(names, [took[name] * 1000 for name in names], color=colours), fmt="%.0f", padding=2
-            )
-            axes.set(title=f"{query} (ms)", xticks=[], xmargin=0.25)
-            axes.spines[["top", "right", "bottom"]].set_visible(False)
-        figure.savefig(ROOT / "docs" / "performance.svg", metadata={"Date": None, "Creator": None})
+        draw(measured).savefig(ROOT / "docs" / "performance.svg", metadata={"Date": None, "Creator": None})

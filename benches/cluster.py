@@ -8,18 +8,18 @@ from pathlib import Path
 from distributed import LocalCluster
 
 from harness import DATA, Result, campaign, race, slower
-from iter_expand._expand import expand
-from iter_expand._sql import Source
+from iter_expand._expand import Form, expand
+from iter_expand._source import Source
 from iter_expand._summaries import summarize
 
 
 def run() -> Iterator[Result]:
-    source = Source.of(campaign())
+    source = Source(Source.absolute(campaign()))
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, tempfile.TemporaryDirectory(dir=DATA) as folder:
         jobs: dict[str, Callable[..., object]] = {
             "summarize": partial(summarize, source, "site", Path(folder) / "site.parquet"),
-            "expand": partial(expand, source, f"{folder}/part", 100_000, "parquet", "default"),
+            "expand": partial(expand, source, f"{folder}/part", 100_000, Form("iterations", "parquet", "default")),
         }
         for name, job in jobs.items():
             took = race({"here": job, "cluster": partial(job, scheduler=cluster.scheduler_address)}, rounds=3)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness import DATA, Result, cached, faster, measure
+from harness import DATA, Result, cached, faster, larger, measure
 
 ROWS = 5_000_000
 
@@ -39,11 +39,4 @@ def run() -> Iterator[Result]:
     if not np.allclose(ours[2], theirs[2], rtol=1e-6):
         raise SystemExit(f"the encodings disagree: {ours[2]} and {theirs[2]}")
     yield faster("Encoding, speed against scikit-learn", ours[0], theirs[0], 3)
-    yield Result(
-        "Its memory against scikit-learn",
-        ours[1] / theirs[1],
-        "x",
-        f"{ours[1]:.0f} MB against {theirs[1]:.0f} MB",
-        1,
-        True,
-    )
+    yield larger("Its memory against scikit-learn", ours[1], theirs[1], 1)

@@ -1,13 +1,15 @@
-"""`iter-expand expand`: pickles against Proteo's script, and Parquet against polars."""
+"""`iter-expand expand`, to pickles against Proteo's script and to Parquet against polars; and `summarize`."""
 
 import os
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from campaign import SHAPES, as_proteo_frame, make_runs
-from harness import DATA, ROOT, Result, campaign, faster, measure
+from harness import DATA, ROOT, Result, campaign, faster, larger, measure
+from views import study_file
 
 EXPAND = [sys.executable, "-m", "iter_expand", "expand"]
 
@@ -22,14 +24,14 @@ def run() -> Iterator[Result]:
             theirs.append(measure([sys.executable, ROOT / "benches" / "polars_peer.py", runs, "all.parquet"], folder))
         (took, peak), (their_time, their_peak) = sorted(ours)[1], sorted(theirs)[1]
         yield faster("`expand` to Parquet, speed against polars", took, their_time, 1)
-        yield Result(
-            "Its memory against polars",
-            peak / their_peak,
-            "x",
-            f"{peak:.0f} MB against {their_peak:.0f} MB",
-            0.25,
-            True,
-        )
+        yield larger("Its memory against polars", peak, their_peak, 0.25)
+
+        summarize = [*EXPAND[:-1], "summarize", str(study_file(10_080)), "site.parquet", "--site", "site", "--force"]
+        took = statistics.median(measure(summarize, folder)[0] for _ in range(3))
+        yield Result("`summarize`, a study of 10 million iterations", took, " s", "", 2, True, took)
+        summarize[4] = str(runs)
+        took = statistics.median(measure(summarize, folder)[0] for _ in range(3))
+        yield Result("The same where every run is a workload of its own", took, " s", "", 2, True, took)
 
         if shared := os.environ.get("ITER_EXPAND_SHARED"):
             # Under pandas 3 the script works only on a table whose labels are positions.

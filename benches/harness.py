@@ -1,16 +1,24 @@
 """Timing contenders against each other, and the inputs that several suites share."""
 
+import math
 import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from campaign import write_campaign
 from iter_expand._shell import command
+from iter_expand._sql import Rows, quiet_connection
+from raw_writer import Run
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "build" / "bench"
@@ -26,6 +34,8 @@ class Result:
     detail: str = ""
     target: float | None = None
     at_most: bool = False
+    # Our own time, where the figure is a ratio of times.
+    seconds: float | None = None
 
     def row(self) -> str:
         target = ""
@@ -41,11 +51,19 @@ def seconds(took: float) -> str:
 
 
 def faster(what: str, ours: float, theirs: float, target: float | None = None) -> Result:
-    return Result(what, theirs / ours, "x", f"{seconds(ours)} against {seconds(theirs)}", target)
+    return Result(what, theirs / ours, "x", f"{seconds(ours)} against {seconds(theirs)}", target, seconds=ours)
 
 
 def slower(what: str, ours: float, theirs: float, target: float | None = None) -> Result:
-    return Result(what, ours / theirs, "x", f"{seconds(ours)} against {seconds(theirs)}", target, at_most=True)
+    return Result(what, ours / theirs, "x", f"{seconds(ours)} against {seconds(theirs)}", target, True, ours)
+
+
+def megabytes(what: str, peak: float, target: float | None = None, detail: str = "") -> Result:
+    return Result(what, peak, " MB", detail, target, at_most=True)
+
+
+def larger(what: str, ours: float, theirs: float, target: float | None = None) -> Result:
+    return Result(what, ours / theirs, "x", f"{ours:.0f} MB against {theirs:.0f} MB", target, at_most=True)
 
 
 def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
@@ -80,7 +98,7 @@ def measure(words: Sequence[str | Path], folder: Path | None = None) -> tuple[fl
 
 
 def shell_peak(query: str, threads: int = 2) -> float:
-    return measure([*command(), "-c", f"SET threads = {threads}; {query}"])[1]
+    return measure([*command(), "-bail", "-c", f"SET threads = {threads}; {query}"])[1]
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
@@ -88,11 +106,33 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
     path = DATA / name
     if not path.exists():
         DATA.mkdir(parents=True, exist_ok=True)
-        make(partial := path.with_name(f"partial-{name}"))
-        partial.rename(path)
+        make(unfinished := path.with_name(f"partial-{name}"))
+        unfinished.rename(path)
     return path
 
 
-def campaign(runs: int = 10_000, row_group: int = 500) -> Path:
-    """Random runs of about 1,000 iterations and 4 stages."""
-    return cached(f"runs-{runs}-{row_group}.parquet", lambda path: write_campaign(path, runs, row_group=row_group))
+def campaign(runs: int = 10_000, row_group: int = 500, shape: str = "bench") -> Path:
+    """Random runs, by default of about 1,000 iterations and 4 stages."""
+    return cached(f"{shape}-{runs}-{row_group}.parquet", lambda path: write_campaign(path, runs, shape, 1, row_group))
+
+
+def stored_runs(name: str, runs: Callable[[], Iterable[Run]], row_group: int = 500) -> Path:
+    return cached(name, lambda path: pq.write_table(pa.Table.from_pylist(list(runs())), path, row_group_size=row_group))
+
+
+@cache
+def connection() -> duckdb.DuckDBPyConnection:
+    return quiet_connection().execute((ROOT / "tools" / "peer.sql").read_text())
+
+
+def fetch(query: str) -> Rows:
+    return connection().execute(query).fetchall()
+
+
+def race_queries(queries: Mapping[str, str], rounds: int = 5) -> dict[str, float]:
+    return race({name: partial(fetch, query) for name, query in queries.items()}, rounds)
+
+
+def same(left: Rows, right: Rows) -> bool:
+    cells = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
+    return all(math.isclose(a, b) if isinstance(a, float) else a == b for a, b in cells)

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-import duckdb
 import pandas as pd
 
-from harness import Result, cached, faster, race
-from iter_expand._sql import quiet_connection
+from harness import Result, cached, faster, fetch, race
 
-SWF = """SELECT i + 1, i * 7, hash(i) % 5000, hash(i, 1) % 90000, 1 + hash(i, 2) % 256, (hash(i,
-3) % 9000000) / 100, -1,
-    32, 86400, -1, 1, i % 300, i % 20, -1, 1, 1, -1, -1 FROM range(1_000_000) AS t(i)"""
+SWF = """SELECT i + 1, i * 7, hash(i) % 5000, hash(i, 1) % 90000, 1 + hash(i, 2) % 256,
+    (hash(i, 3) % 9000000) / 100, -1, 32, 86400, -1, 1, i % 300, i % 20, -1, 1, 1, -1, -1 FROM range(1_000_000) AS t(i)"""
 SACCT = """SELECT i // 2 || if(i % 2 = 1, '.batch', '') AS JobID, 'main' AS Partition, 'user' || i % 97 AS User,
     if(i % 9 = 0, 'CANCELLED by 7', 'COMPLETED') AS State, '0:0' AS ExitCode,
     TIMESTAMP '2025-01-01' + to_seconds(i * 5) AS Submit, Submit + to_seconds(hash(i) % 5000) AS Start,
@@ -42,21 +39,21 @@ def pandas_sacct(path: Path) -> float:
     return float(log["Elapsed"].sum())
 
 
+def written(name: str, query: str, options: str) -> Path:
+    return cached(name, lambda path: fetch(f"COPY ({query}) TO '{path}' (FORMAT csv, QUOTE '', {options})"))
+
+
+def sacct_log() -> Path:
+    return written("log.sacct", SACCT, "DELIMITER '|', TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S'")
+
+
 def run() -> Iterator[Result]:
-    def write(query: str, options: str, path: Path) -> None:
-        duckdb.connect().execute(f"COPY ({query}) TO '{path}' (FORMAT csv, QUOTE '', {options})")
-
     def ours(function: str, path: Path) -> float:
-        return float(db.execute(f"SELECT sum(run_s), count(COLUMNS(*)) FROM {function}('{path}')").fetchall()[0][0])
+        return float(fetch(f"SELECT sum(run_s), count(COLUMNS(*)) FROM {function}('{path}')")[0][0])
 
-    db = quiet_connection()
     logs: list[tuple[str, Path, Callable[[Path], float]]] = [
-        ("read_swf", cached("log.swf", partial(write, SWF, "HEADER false, DELIMITER ' '")), pandas_swf),
-        (
-            "read_sacct",
-            cached("log.sacct", partial(write, SACCT, "DELIMITER '|', TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S'")),
-            pandas_sacct,
-        ),
+        ("read_swf", written("log.swf", SWF, "HEADER false, DELIMITER ' '"), pandas_swf),
+        ("read_sacct", sacct_log(), pandas_sacct),
     ]
     for function, path, theirs in logs:
         if ours(function, path) != theirs(path):

@@ -59,19 +59,40 @@ def expand(path: str, columns: Sequence[str] | None = None) -> pl.LazyFrame:
     )
 
 
+def parents(path: str) -> pl.LazyFrame:
+    sizes = pl.col("Groups").cast(pl.List(pl.Int32))
+    lists = {
+        "group_idx": pl.int_ranges(1, sizes.list.len(), dtype=pl.Int32),
+        "n_parents": sizes.list.head(sizes.list.len() - 1),
+        "np": sizes.list.slice(1),
+        "t_spawn": pl.col("T_spawn"),
+    }
+    return pl.scan_parquet(path, row_index_name="run_id").select("run_id", **lists).explode(*lists)
+
+
 def query(name: str, path: str) -> list[tuple[object, ...]]:
-    """The counterparts of the queries in scan.py."""
-    if name == "grouped":
-        keys = ["np", "nc", "is_async"]
-        frame = expand(path, [*keys, "t_iter"]).group_by(keys).agg(pl.mean("t_iter")).sort(keys, nulls_last=True)
-    elif name == "stages":
-        rows = expand(path, ["np", "is_async", "t_stages"]).filter("is_async")
-        frame = rows.group_by("np").agg(pl.col("t_stages").list.get(1).mean()).sort("np")
-    elif name == "all_columns":
-        frame = expand(path).select(pl.exclude(LISTS).max(), pl.col(LISTS).list.last().max())
-    else:
-        frame = pl.scan_parquet(path).select(pl.col("T_iter").explode().list.len().sum())
-    return frame.collect(engine="streaming").rows()
+    """The counterparts of the queries in race.py."""
+
+    def mean_time(keys: list[str], kept: pl.Expr | bool = True) -> pl.LazyFrame:
+        rows = expand(path, ["np", "nc", "is_async", "t_iter", *{*keys} - {"np", "nc", "is_async"}]).filter(kept)
+        return rows.group_by(keys).agg(pl.mean("t_iter")).sort(keys, nulls_last=True)
+
+    is_chosen, first_stage = pl.col("run_id") == 7777, pl.col("t_stages").list.first()
+    stages = expand(path, ["np", "is_async", "t_stages"]).filter("is_async")
+    one_run = expand(path, ["run_id", "t_iter", "t_stages"]).filter(is_chosen)
+    frame = {
+        "grouped": mean_time(["np", "nc", "is_async"]),
+        "stages": stages.group_by("np").agg(pl.col("t_stages").list.get(1).mean()).sort("np"),
+        "all_columns": expand(path).select(pl.exclude(LISTS).max(), pl.col(LISTS).list.last().max()),
+        "count": pl.scan_parquet(path).select(pl.col("T_iter").explode().list.len().sum()),
+        "async": mean_time(["np", "nc"], pl.col("is_async")),
+        "cell": mean_time(["spawn_method"], (pl.col("np") == 2) & (pl.col("nc") == 160)),
+        "one_run": one_run.select(pl.len(), pl.sum("t_iter"), first_stage.sum()),
+        "parents": parents(path).group_by("n_parents", "np").agg(pl.len(), pl.mean("t_spawn")).sort("n_parents", "np"),
+        "one_parent": parents(path).filter(is_chosen).drop("run_id").sort("group_idx"),
+        "store": expand(path, ["run_id", "group_idx", "iter_idx", "is_async", "np", "nc", "t_iter"]),
+    }[name].collect(engine="streaming")
+    return [(frame.height,)] if name == "store" else frame.rows()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import study
-from harness import Result, cached, race, shell_peak
+from harness import Result, cached, larger, race, shell_peak
 from iter_expand._sql import quiet_connection
 from raw_writer import set_files
 
@@ -31,6 +31,4 @@ def run() -> Iterator[Result]:
         took = race({"scan": partial(lambda query: db.execute(query).fetchall(), QUERY.format(folder))}, rounds=3)
         yield Result(f"Raw files on one core, {what}", size / took["scan"], " MB/s", f"{size:.0f} MB", 100)
     few, all_sets = (shell_peak(QUERY.format(folder)) for folder in [sets(100, 8), many])
-    yield Result(
-        "Memory for 10,000 file sets against 100", all_sets / few, "x", f"{all_sets:.0f} MB against {few:.0f} MB"
-    )
+    yield larger("Memory for 10,000 file sets against 100", all_sets, few)

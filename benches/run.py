@@ -1,14 +1,33 @@
-"""Runs the benchmarks, or the suites named, and prints their rows for the table in docs/performance.md."""
+"""Runs the benchmarks, or the suites named, and prints a row for each figure."""
 
+import argparse
 import importlib
-import sys
+import re
+from pathlib import Path
 
-SUITES = ["scan", "load", "raw", "views", "export", "sqlite", "encoding", "jobs", "cluster"]
+from harness import Result
+
+SUITES = "race scan growth load raw formats views export sqlite encoding jobs harnesses cluster".split()  # noqa: SIM905
+
+
+def timing(suite: str, result: Result, seconds: float) -> str:
+    """A line as Go's benchmarks print it."""
+    name = re.sub(r"\W+", "_", result.what).strip("_")
+    return f"Benchmark{suite.title()}/{name} 1 {seconds * 1e9:.0f} ns/op\n"
+
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SUITES):
-        raise SystemExit(f"no suite {', '.join(unknown)}; there are {', '.join(SUITES)}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", default=SUITES, metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--timings", type=Path, help="append our own times to this file, as one process")
+    arguments, timings = parser.parse_args(), []
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(SUITES)}")
     print("| What | Measured | Target | Detail |\n|---|--:|---|---|")
-    for suite in sys.argv[1:] or SUITES:
+    for suite in arguments.suites:
         for result in importlib.import_module(suite).run():
             print(result.row(), flush=True)
+            timings += [timing(suite, result, result.seconds)] if result.seconds else []
+    if arguments.timings:
+        with arguments.timings.open("a") as file:
+            file.writelines([*timings, "PASS\n"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import apsw
 
 import iter_expand
-from harness import Result, cached, campaign, measure, race, slower
+from harness import Result, cached, campaign, larger, measure, race, slower
 
 GROUPED = "SELECT np, nc, is_async, avg(t_iter) FROM {} GROUP BY 1, 2, 3"
 ALONE = "import apsw, iter_expand, sys; list(iter_expand.load(apsw.Connection('')).execute(sys.argv[1]))"
@@ -29,4 +29,4 @@ def run() -> Iterator[Result]:
     )
     yield slower("SQLite, time against a stored table, 1 million rows", took[small], took["stored"], 1.5)
     less, more = (measure([sys.executable, "-c", ALONE, GROUPED.format(source)])[1] for source in (small, large))
-    yield Result("Its memory on ten times the rows", more / less, "x", f"{more:.0f} MB against {less:.0f} MB")
+    yield larger("Its memory on ten times the rows", more, less)

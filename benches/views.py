@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 import study
-from harness import Result, cached, race, seconds
-from iter_expand._sql import quiet_connection
+from harness import Result, race_queries, seconds, stored_runs
 
 MEDIANS = {"resize_expand": "t_spawn", "iter_expand": "t_iter", "stage_expand": "t_stage"}
 READS = {
@@ -31,25 +27,25 @@ SMALL = [
 ]
 
 
-def write_study(path: Path) -> None:
+def study_file(count: int) -> Path:
+    """42 cells and 3 variants."""
     cells = list(permutations([2, 4, 8, 12, 16, 24, 32], 2))
     variants = [study.VARIANTS[index] for index in (1, 3, 4)]
-    runs = [run for runs in study.configurations(cells, variants, repetitions=20, iterations=500) for run in runs]
-    pq.write_table(pa.Table.from_pylist(runs), path, row_group_size=500)
+    repeated = partial(study.configurations, cells, variants, count // len(cells) // len(variants), 500)
+    return stored_runs(f"study-{count}.parquet", lambda: chain.from_iterable(repeated()))
 
 
 def run() -> Iterator[Result]:
-    db, source = quiet_connection(), cached("study.parquet", write_study)
-
-    def fetch(query: str) -> object:
-        return db.execute(query).fetchall()
-
+    source = study_file(2520)
     for view, table in (dict.fromkeys(SMALL, "resize_expand") | READS).items():
         # Every column is computed, and no time goes into handing rows to Python.
         whole, plain = (
             f"SELECT max(COLUMNS(*)) FROM iter.{view}('{source}')",
             f"SELECT median({MEDIANS[table]}) FROM {table}('{source}')",
         )
-        took = race({"view": partial(fetch, whole), "median": partial(fetch, plain)}, rounds=5)
-        detail = f"a median of `{table}` takes {seconds(took['median'])}"
-        yield Result(f"`iter.{view}`", took["view"] * 1000, " ms", detail, round(max(250, 3000 * took["median"])), True)
+        took = race_queries({"view": whole, "median": plain})
+        detail, target = (
+            f"a median of `{table}` takes {seconds(took['median'])}",
+            round(max(250, 3000 * took["median"])),
+        )
+        yield Result(f"`iter.{view}`", took["view"] * 1000, " ms", detail, target, True, took["view"])

@@ -1,6 +1,8 @@
 """Living inside DuckDB: loading, permissions, stored views, threads, and leaving nothing behind."""
 
 import contextlib
+import io
+import json
 import os
 import re
 import shutil
@@ -201,3 +203,48 @@ def test_no_result_depends_on_settings():
             iter_expand.connect().execute(f"SET threads = 1; {first}; {query}").fetchall() for first in ("", SETTINGS)
         )
         assert unusual == usual, name
+
+
+def test_an_interrupt_ends_a_pass_that_gives_no_rows(pinned):
+    """The log has no end, so only the interrupt can end the first pass over it."""
+    from fsspec.implementations.memory import MemoryFileSystem
+
+    line = b"7|COMPLETED\n"
+
+    class Log(io.RawIOBase):
+        position = 0
+
+        def seek(self, position, whence=0):
+            self.position = position
+
+        def tell(self):
+            return self.position
+
+        def read(self, count):
+            assert self.position < 2**30, "the interrupt went unnoticed"
+            if self.position > 2**22:
+                pinned.interrupt()
+            start, self.position = self.position, self.position + count
+            head = b"JobID|State\n" if start == 0 else b""
+            return (head + line * (count // len(line) + 2))[start % len(line) :][:count]
+
+    class Endless(MemoryFileSystem):
+        protocol = "endless"
+
+        def _open(self, path, *arguments, **options):
+            return Log()
+
+        def info(self, path, **options):
+            return {"name": path, "size": 2**40, "type": "file"}
+
+    pinned.register_filesystem(Endless())
+    with pytest.raises(duckdb.InterruptException):
+        rows(pinned, "SELECT count(*) FROM read_sacct('endless://jobs')")
+
+
+def test_rows_of_a_text_table_come_before_its_end_is_read(db):
+    """So the host gets a chance to stop. Counting the runs first would meet the damage."""
+    Path("runs.json").write_text(json.dumps([make_run()] * 5000)[:-9])
+    assert rows(db, "SELECT run_id FROM iter_expand('runs.json', runs := [3, 3]) LIMIT 1") == [(3,)]
+    with pytest.raises(duckdb.Error, match=r"runs\.json.*record 5000.*cut short"):
+        rows(db, "SELECT count(*) FROM iter_expand('runs.json')")

@@ -20,6 +20,8 @@ pub struct Request {
     /// The fields that a file may lack, as its partition folders hold them.
     pub supplied: Fields,
     pub repair: Repair,
+    /// The file's runs were not counted, so it may end before those that are asked for.
+    pub is_open_ended: bool,
 }
 
 /// What becomes of raw results whose blocks are out of step.
@@ -59,6 +61,11 @@ pub struct Survey {
 pub trait Format: Sync {
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey>;
 
+    /// Just the stamp, from a format that can be counted only by reading all of it, and whose reader finds its end.
+    fn glance(&self, _storage: &Storage, _path: &str) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
     /// The reader, and the file's stamp as it is now.
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)>;
 
@@ -81,7 +88,7 @@ pub type IsWanted<'a> = &'a dyn Fn(&mut Batch) -> bool;
 /// The runs of one file. A bad run is rejected in its batch; an error leaves the reader unusable.
 pub trait Reader: Send {
     /// Adds the first of `runs` to an empty batch, and as many more as suit the format. They lie within one part,
-    /// and after all those given so far.
+    /// and after all those given so far. At the end of an open-ended file it adds none.
     fn read(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()>;
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::format::{Format, IsWanted, Reader, Request, Survey, fill};
+use super::format::{Format, IsWanted, Reader, Request, Survey};
 use super::row::{NamedRows, is_extra, type_of};
 use crate::api::{Fatal, Type, Value, limits};
 use crate::files::Storage;
@@ -44,10 +44,15 @@ impl Format for TextTable {
         Ok(Survey { parts: vec![runs], stamp })
     }
 
+    fn glance(&self, storage: &Storage, path: &str) -> Result<Option<u64>> {
+        self.0(storage, path)?;
+        storage.size(path).map(Some)
+    }
+
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
         let rows = NamedRows::new(request.clone());
         Ok((
-            Box::new(RecordReader { records: self.0(storage, path)?, request: request.clone(), rows, next: 0 }),
+            Box::new(RecordReader { records: self.0(storage, path)?, request: request.clone(), rows, next: 0, has_ended: false }),
             storage.size(path)?,
         ))
     }
@@ -79,6 +84,7 @@ struct RecordReader {
     request: Request,
     rows: NamedRows,
     next: usize,
+    has_ended: bool,
 }
 
 impl Reader for RecordReader {
@@ -89,16 +95,24 @@ impl Reader for RecordReader {
             let is_read = |field: &Field| fields.has(*field) || (fields.has_counts() && Field::TIMES.contains(field));
             extra.or_else(|| Field::named(name).filter(is_read).map(Field::ty))
         };
-        fill(runs, batch, |run, index, batch| {
-            while self.next <= run {
-                ensure!(self.records.advance()?, Fatal::Changed);
+        for (index, run) in runs.enumerate() {
+            while self.next <= run && !self.has_ended {
+                self.has_ended = !self.records.advance()?;
                 self.next += 1;
             }
+            ensure!(!self.has_ended || self.request.is_open_ended, Fatal::Changed);
+            if self.has_ended {
+                break;
+            }
+            batch.add_runs(1);
             match self.records.record(&wanted) {
                 Ok(row) => self.rows.add(batch, index, row),
                 Err(error) => batch.reject(index, error.into()),
             }
-            Ok(())
-        })
+            if batch.is_full() {
+                break;
+            }
+        }
+        Ok(())
     }
 }

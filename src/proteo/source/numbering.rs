@@ -8,9 +8,12 @@ use anyhow::{Context, Result};
 use super::partitions::Constants;
 use crate::api::{Type, contain};
 use crate::files::Storage;
-use crate::proteo::formats::format::{Format, Size};
+use crate::proteo::formats::format::{Format, Size, Survey};
 use crate::proteo::formats::inputs::{config_id, format_of, run_files};
 use crate::proteo::model::{Fault, Field, Rejection};
+
+/// The ids that are set aside for a file whose runs are not counted. No file has that many.
+const OPEN_END: usize = 1 << 34;
 
 pub struct Source {
     pub storage: Storage,
@@ -32,6 +35,8 @@ pub struct RunFile {
     pub ids: Range<i64>,
     /// The file's stamp when its runs were counted, or why they could not be.
     pub stamp: Result<u64, Fault>,
+    /// It has fewer runs than ids.
+    pub is_open_ended: bool,
 }
 
 impl Source {
@@ -71,22 +76,38 @@ impl Source {
 
     /// Counts the runs of each file, until there are `horizon` of them.
     pub fn number(self, horizon: i64) -> Result<Numbering> {
+        self.survey(horizon, None)
+    }
+
+    /// The same for a scan that needs no total. No id depends on the last file's count, so where counting means reading
+    /// all of it, rows start at once instead, and the host can stop the query between them.
+    pub fn number_loosely(self, horizon: i64) -> Result<Numbering> {
+        let last = self.paths.len() - 1;
+        self.survey(horizon, Some(last))
+    }
+
+    fn survey(self, horizon: i64, uncounted: Option<usize>) -> Result<Numbering> {
         let mut all = Numbering { storage: self.storage, files: Vec::new(), parts: Vec::new(), owners: Vec::new() };
-        for path in self.paths {
+        for (position, path) in self.paths.into_iter().enumerate() {
             let first = all.total();
             if first >= horizon && !all.files.is_empty() {
                 break;
             }
             let format = format_of(&all.storage, &path);
-            let (counts, stamp) = match contain(|| format.survey(&all.storage, &path)) {
+            let survey = || match (uncounted == Some(position)).then(|| format.glance(&all.storage, &path)).transpose()?.flatten() {
+                Some(stamp) => Ok(Survey { parts: vec![OPEN_END], stamp }),
+                None => format.survey(&all.storage, &path),
+            };
+            let (counts, stamp) = match contain(survey) {
                 Ok(survey) => (survey.parts, Ok(survey.stamp)),
                 Err(error) => (Vec::new(), Err(Fault::unless_fatal(error).with_context(|| path.clone())?)),
             };
+            let is_open_ended = counts == [OPEN_END];
             for count in counts.into_iter().filter(|&count| count > 0) {
                 all.parts.push(all.total()..all.total() + count as i64);
                 all.owners.push(all.files.len());
             }
-            all.files.push(RunFile { path: path.into(), format, ids: first..all.total(), stamp });
+            all.files.push(RunFile { path: path.into(), format, ids: first..all.total(), stamp, is_open_ended });
         }
         Ok(all)
     }

@@ -143,7 +143,9 @@ impl Table for RunTable {
 
     fn scan(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
         let ((reading, query), selection) = (self.plan(columns, conditions), self.selection.clone().with(conditions));
-        let numbering = self.current_source()?.number(selection.horizon())?;
+        // A share is one of the total, and a file can be skipped only before its first row.
+        let number = if selection.shard.1 > 1 || self.ignore_errors { Source::number } else { Source::number_loosely };
+        let numbering = number(self.current_source()?, selection.horizon())?;
         let ids = selection.ids(numbering.total());
         let schedule = Schedule::new(Arc::new(numbering), reading, &ids);
         if self.ignore_errors {

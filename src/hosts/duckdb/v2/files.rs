@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use libduckdb_sys::v2::DUCKDB_V2_ERROR::*;
@@ -18,7 +19,11 @@ thread_local! {
     /// The context of the callback that this thread is in. Its file system's handle ends with it. An open file does
     /// not: in the pinned release it refers only to the connection.
     static CONTEXT: Cell<duckdb_v2_context_handle> = const { Cell::new(std::ptr::null_mut()) };
+    /// When this thread last asked whether the query was interrupted.
+    static LAST_ASKED: Cell<Instant> = Cell::new(Instant::now());
 }
+
+const INTERRUPT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// As `guard`, for work that may open files.
 ///
@@ -31,6 +36,8 @@ pub unsafe fn with_files(
     work: impl FnOnce() -> Result<()>,
 ) {
     let outer = CONTEXT.replace(context);
+    // What an interrupt made fail on its way up is not the cause.
+    let work = || work().map_err(|error| check_interrupt().err().map_or(error, Into::into));
     // SAFETY: by the contract. No panic leaves the guard, so the context is always taken back.
     unsafe { guard(slot, code, work) };
     CONTEXT.set(outer);
@@ -40,6 +47,27 @@ pub unsafe fn with_files(
 fn system() -> Result<duckdb_v2_file_system_handle, DuckError> {
     // SAFETY: the context is alive or null.
     unsafe { get!(duckdb_v2_context_get_file_system(CONTEXT.get())) }
+}
+
+fn glob(pattern: &str) -> Result<Vec<String>, DuckError> {
+    unsafe extern "C" fn add(path: *const duckdb_v2_str, paths: *mut c_void, error: ErrorSlot) {
+        // SAFETY: DuckDB passes a path, and the vector below.
+        unsafe {
+            guard(error, DUCKDB_V2_ERROR_INPUT_INVALID, || {
+                (*paths.cast::<Vec<String>>()).push(string(*path));
+                Ok(())
+            })
+        }
+    }
+    let mut paths: Vec<String> = Vec::new();
+    // SAFETY: the file system is alive, and `paths` outlives the call.
+    unsafe { call!(duckdb_v2_file_system_path_glob(system()?, &text(pattern), Some(add), (&raw mut paths).cast()))? };
+    Ok(paths)
+}
+
+/// The API has no call for this, but a glob fails once its query is interrupted. This one can match nothing.
+fn check_interrupt() -> Result<(), DuckError> {
+    glob("/dev/null/*").err().filter(|error| error.code == DUCKDB_V2_ERROR_RUNTIME_INTERRUPT).map_or(Ok(()), Err)
 }
 
 pub struct SystemFiles {
@@ -92,22 +120,7 @@ impl FileSystem for SystemFiles {
     }
 
     fn remote_glob(&self, pattern: &str) -> Result<Vec<String>> {
-        unsafe extern "C" fn add(path: *const duckdb_v2_str, paths: *mut c_void, error: ErrorSlot) {
-            // SAFETY: DuckDB passes a path, and the vector below.
-            unsafe {
-                guard(error, DUCKDB_V2_ERROR_INPUT_INVALID, || {
-                    (*paths.cast::<Vec<String>>()).push(string(*path));
-                    Ok(())
-                })
-            }
-        }
-        let mut paths: Vec<String> = Vec::new();
-        // SAFETY: the file system is alive, and `paths` outlives the call.
-        unsafe {
-            call!(duckdb_v2_file_system_path_glob(system()?, &text(pattern), Some(add), (&raw mut paths).cast()))
-        }
-        .map_err(|error| Fatal::Access(error.message))?;
-        Ok(paths)
+        Ok(glob(pattern).map_err(|error| Fatal::Access(error.message))?)
     }
 }
 
@@ -128,6 +141,11 @@ impl OpenFile for OpenHandle {
     }
 
     fn read(&self, buffer: &mut [u8]) -> Result<usize, String> {
+        // Work that gives no rows for long, such as counting runs, still reads.
+        if LAST_ASKED.get().elapsed() > INTERRUPT_INTERVAL {
+            check_interrupt().map_err(|error| error.message)?;
+            LAST_ASKED.set(Instant::now());
+        }
         // SAFETY: the file is open, and DuckDB writes at most `buffer.len()` bytes.
         let read =
             unsafe { get!(duckdb_v2_file_read(self.0.raw(), buffer.as_mut_ptr().cast(), buffer.len() as idx_t)) };

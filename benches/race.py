@@ -1,0 +1,78 @@
+"""Ten queries on long runs and on short ones: against plain SQL, polars, and the rows already flat in Parquet."""
+
+import json
+import statistics
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import polars_peer
+from harness import DATA, Result, cached, campaign, faster, fetch, race, same
+from iter_expand._sql import Rows
+
+# The runs, the runs in a row group, and their shape in tools/campaign.py.
+CAMPAIGNS = {"long": (10_000, 500, "bench"), "short": (300_000, 15_000, "short")}
+QUERIES = {
+    "grouped": "SELECT np, nc, is_async, avg(t_iter) FROM {rows} GROUP BY ALL ORDER BY ALL",
+    "stages": "SELECT np, avg(t_stages[2]) FROM {rows} WHERE is_async GROUP BY ALL ORDER BY ALL",
+    "all_columns": """SELECT max(COLUMNS(* EXCLUDE (t_stages, stage_types, stage_times, stage_bytes))),
+        max(t_stages[-1]), max(stage_types[-1]), max(stage_times[-1]), max(stage_bytes[-1]) FROM {rows}""",
+    "count": "SELECT count(*) FROM {rows}",
+    "async": "SELECT np, nc, avg(t_iter) FROM {async_rows} GROUP BY ALL ORDER BY ALL",
+    "cell": "SELECT spawn_method, avg(t_iter) FROM {rows} WHERE np = 2 AND nc = 160 GROUP BY ALL ORDER BY ALL",
+    "one_run": "SELECT count(*), sum(t_iter), sum(t_stages[1]) FROM {rows} WHERE run_id = 7777",
+    "parents": "SELECT n_parents, np, count(*), avg(t_spawn) FROM {parents} GROUP BY ALL ORDER BY ALL",
+    "one_parent": "SELECT group_idx, n_parents, np, t_spawn FROM {parents} WHERE run_id = 7777 ORDER BY ALL",
+    "store": """CREATE TEMP TABLE stored AS
+        SELECT run_id, group_idx, iter_idx, is_async, np, nc, t_iter FROM {rows}""",
+}
+# Against plain SQL. Any other query must reach 1.
+TARGETS = {
+    "long": {"grouped": 2, "stages": 4, "all_columns": 2, "count": 10, "one_parent": 0.5, "geometric mean": 2.5},
+    "short": {"one_parent": 0.5, "geometric mean": 2},
+}
+OURS, SQL = "iter_expand", "plain SQL"
+
+
+def answer(query: str) -> Rows:
+    try:
+        return fetch(query)
+    finally:
+        fetch("DROP TABLE IF EXISTS stored")
+
+
+def contenders(name: str, runs: Path) -> dict[str, Callable[[], Rows]]:
+    """The flat file has no row for a parent, so it sits those queries out."""
+
+    def query(rows: str, async_rows: str | None = None, parents: str = "") -> Callable[[], Rows]:
+        async_rows = async_rows or f"(FROM {rows} WHERE is_async)"
+        return partial(answer, QUERIES[name].format(rows=rows, async_rows=async_rows, parents=parents))
+
+    flat = cached(f"flat-{runs.name}", lambda path: fetch(f"COPY (FROM sql_expand('{runs}')) TO '{path}'"))
+    entered = {
+        OURS: query(f"iter_expand('{runs}')", f"iter.async_iterations('{runs}')", f"iter.parent_groups('{runs}')"),
+        SQL: query(f"sql_expand('{runs}')", parents=f"sql_parents('{runs}')"),
+        "polars": partial(polars_peer.query, name, str(runs)),
+    }
+    return entered if "{parents}" in QUERIES[name] else entered | {"flat Parquet": query(f"'{flat}'")}
+
+
+def timed(name: str, runs: Path) -> dict[str, float]:
+    entered = contenders(name, runs)
+    answers = {label: work() for label, work in entered.items()}
+    if wrong := [label for label, rows in answers.items() if not same(rows, answers[OURS])]:
+        raise SystemExit(f"{name}: iter_expand disagrees with {wrong}")
+    return race(entered, rounds=9)
+
+
+def run() -> Iterator[Result]:
+    times: dict[str, dict[str, dict[str, float]]] = {}
+    for length, shape in CAMPAIGNS.items():
+        for name in QUERIES:
+            took = times.setdefault(length, {})[name] = timed(name, campaign(*shape))
+            yield faster(f"{length} `{name}`, speed against {SQL}", took[OURS], took[SQL], TARGETS[length].get(name, 1))
+            for rival in sorted(took.keys() - {OURS, SQL}):
+                yield Result(f"The same against {rival}", took[rival] / took[OURS], "x")
+        mean = statistics.geometric_mean(took[SQL] / took[OURS] for took in times[length].values())
+        yield Result(f"{length}, geometric mean against {SQL}", mean, "x", "", TARGETS[length]["geometric mean"])
+    (DATA / "race.json").write_text(json.dumps(times))
