@@ -43,10 +43,11 @@ wheel: $(VENV)/wheel.ok
 
 docs: build $(VENV)/dev.ok
 	PYTHONPATH=python $(PYTHON) tools/reference.py
+	PYTHONPATH=python $(PYTHON) -m iter_expand figure examples/sample timeline docs/timeline.svg --force
 
 # Checks the example dashboard in a real Superset, which needs Python 3.10 or 3.11. `SERVE=1` leaves it running.
 superset: build $(SUPERSET)/ok
-	PYTHONPATH=python $(SUPERSET)/bin/python tools/superset_check.py $(if $(SERVE),--serve)
+	PYTHONPATH=$(CURDIR)/python $(SUPERSET)/bin/python tools/superset_check.py $(if $(SERVE),--serve)
 
 # Needs cargo-fuzz.
 fuzz: $(VENV)/dev.ok

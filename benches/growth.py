@@ -87,7 +87,8 @@ def run() -> Iterator[Result]:
 
     for view in ["omega", "stage_breakdown"]:
         yield tenfold(f"`{view}`, {{}} stages", 1000, partial(querying, view, with_stages))
-        yield larger("Its memory", *(shell_peak(whole(view, with_stages(count))) for count in (10_000, 1000)), LINEAR)
+        more, fewer = (shell_peak(whole(view, with_stages(count))) for count in (10_000, 1000))
+        yield larger("Its memory", more, fewer, LINEAR)
     yield tenfold("`best_variants`, {} variants", 20, partial(querying, "best_variants", with_variants))
     yield tenfold("`encode_apply`, {} dummies", 1000, dummies)
     yield tenfold("`encode_apply`, {} columns", 500, columns)

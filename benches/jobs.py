@@ -9,7 +9,8 @@ import pandas as pd
 from harness import Result, cached, faster, fetch, race
 
 SWF = """SELECT i + 1, i * 7, hash(i) % 5000, hash(i, 1) % 90000, 1 + hash(i, 2) % 256,
-    (hash(i, 3) % 9000000) / 100, -1, 32, 86400, -1, 1, i % 300, i % 20, -1, 1, 1, -1, -1 FROM range(1_000_000) AS t(i)"""
+    (hash(i, 3) % 9000000) / 100, -1, 32, 86400, -1, 1, i % 300, i % 20, -1, 1, 1, -1, -1
+    FROM range(1_000_000) AS t(i)"""
 SACCT = """SELECT i // 2 || if(i % 2 = 1, '.batch', '') AS JobID, 'main' AS Partition, 'user' || i % 97 AS User,
     if(i % 9 = 0, 'CANCELLED by 7', 'COMPLETED') AS State, '0:0' AS ExitCode,
     TIMESTAMP '2025-01-01' + to_seconds(i * 5) AS Submit, Submit + to_seconds(hash(i) % 5000) AS Start,

@@ -49,7 +49,7 @@ def contenders(name: str, runs: Path) -> dict[str, Callable[[], Rows]]:
         return partial(answer, QUERIES[name].format(rows=rows, async_rows=async_rows, parents=parents))
 
     flat = cached(f"flat-{runs.name}", lambda path: fetch(f"COPY (FROM sql_expand('{runs}')) TO '{path}'"))
-    entered = {
+    entered: dict[str, Callable[[], Rows]] = {
         OURS: query(f"iter_expand('{runs}')", f"iter.async_iterations('{runs}')", f"iter.parent_groups('{runs}')"),
         SQL: query(f"sql_expand('{runs}')", parents=f"sql_parents('{runs}')"),
         "polars": partial(polars_peer.query, name, str(runs)),

@@ -23,7 +23,9 @@ def write_raw(folder: Path, runs: list[Run]) -> None:
 
 def write_pickles(folder: Path, runs: list[Run]) -> None:
     frame = as_proteo_frame(pa.Table.from_pylist(runs)).assign(
-        site=pd.Categorical(["north", "south"]), day=pd.to_datetime(["2025-01-01", "2025-01-02"]), note=["a", None]
+        site=pd.Categorical(["north", "south"]),
+        day=pd.to_datetime(["2025-01-01", "2025-01-02"]),
+        note=pd.Series(["a", None]),
     )
     for protocol in range(2, 6):
         frame.to_pickle(folder / f"protocol-{protocol}", protocol=protocol)

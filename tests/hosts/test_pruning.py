@@ -43,7 +43,8 @@ RELATIONS = {
     "resize_expand": "np, nc, n_async > 3, spawn_method, spawn_strategy, resize_idx",
     "iter.parent_groups": "np, n_parents, group_idx > 1, spawn_method, spawn_strategy, group_idx",
     "iter.timeline": "np, resize_offset, is_async, group_idx, np::VARCHAR, run_iter_idx",
-    "timing_expand": "np, stage_idx, is_async, group_idx, np::VARCHAR, group_idx * 100 + is_async::INT * 50 + coalesce(stage_idx, 9)",
+    "timing_expand": "np, stage_idx, is_async, group_idx, np::VARCHAR, "
+        "group_idx * 100 + is_async::INT * 50 + coalesce(stage_idx, 9)",
     "read_runs": "Total_Groups, Total_Stages * 2, SDR > 0, Total_Resizes, Total_Stages::VARCHAR, 0",
 }  # fmt: skip
 

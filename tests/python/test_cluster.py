@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 import iter_expand.dask
 import study
-from support import ENVIRONMENT, cli, one, records, rows, write
+from support import ENVIRONMENT, cli, one, random_runs, records, rows, write
 
 pytestmark = pytest.mark.once
 SPEC = {

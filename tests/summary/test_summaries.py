@@ -2,6 +2,7 @@
 
 import csv
 import io
+import statistics
 
 import numpy as np
 import pandas as pd
@@ -73,3 +74,12 @@ def test_sites_merge_in_the_order_given(db):
     db.execute("COPY (SELECT * REPLACE (3 AS format_version) FROM 'west.parquet') TO 'future.parquet'")
     assert "future.parquet: its format version is 3" in cli("merge", "future.parquet", status=2)
     assert "runs.parquet was not written by" in cli("merge", "runs.parquet", status=2)
+
+
+@pytest.mark.parametrize("mean", [1e4, 1e9])
+def test_a_merged_variance_is_as_exact_as_the_docs_say(db, mean):
+    values = mean + np.random.default_rng(1).normal(size=1000)
+    db.register("t", pd.DataFrame({"x": values, "site": np.arange(1000) % 7}))
+    sites = "SELECT iter.partial_summary(x) AS s FROM t GROUP BY site"
+    merged = one(db, f"SELECT iter.summary_stats(iter.merge_summaries(s)).var_samp FROM ({sites})")
+    assert merged == pytest.approx(statistics.variance(values.tolist()), rel=1e-16 * mean)
