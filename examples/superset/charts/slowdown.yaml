@@ -13,6 +13,7 @@ params:
   y_axis_title_margin: 50
   y_axis_format: .2f
   truncate_metric: true
+  color_scheme: supersetColors
   show_legend: true
   legendType: plain
   rich_tooltip: true

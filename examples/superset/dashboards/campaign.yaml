@@ -49,5 +49,6 @@ metadata:
       scope: {rootPath: [ROOT_ID], excluded: [2]}
   filter_bar_orientation: HORIZONTAL
   cross_filters_enabled: false
+  color_scheme: supersetColors
 uuid: 067f3853-dcb2-55b7-a7d8-cb2c8a7db84c
 version: 1.0.0
