@@ -285,5 +285,7 @@ def merge(arguments: Namespace) -> None:
 
 
 def repository(arguments: Namespace) -> None:
+    if not _repository.NAME.fullmatch(arguments.name):
+        raise UsageError(f"--name may hold letters, digits, _ and -, with single dots between them: {arguments.name!r}")
     public_key = _repository.write(arguments.folder, arguments.key)
     print(_repository.statements(arguments.name, arguments.url or str(arguments.folder.absolute()), public_key))

@@ -10,6 +10,8 @@ class Glossary:
             (function, column): meaning
             for function, column, meaning in connection.execute("FROM iter.glossary()").fetchall()
         }
+        # An option adds it, so it is not listed.
+        self._own["read_runs", "filename"] = self._own["check_runs", "filename"]
         self._views = {
             name for (name,) in connection.execute("SELECT name FROM iter.functions() WHERE kind = 'view'").fetchall()
         }

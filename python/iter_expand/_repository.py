@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,8 @@ from iter_expand._sql import name, text
 SIGNATURE_BYTES = 256
 FIELD_BYTES = 32
 PINNED = "iter_expand_v2"
+# What DuckDB takes as the name of a repository.
+NAME = re.compile(r"[\w-]+(\.[\w-]+)*", re.ASCII)
 
 
 def write(folder: Path, key: Path) -> str:

@@ -10,9 +10,10 @@ import dask.dataframe as dd
 import duckdb
 import pandas as pd
 from dask.base import compute
+from dask.dataframe.extensions import make_array_nonempty
 from dask.delayed import delayed
 
-from iter_expand._dtypes import storable_dtype
+from iter_expand._dtypes import NestedDtype, storable_dtype
 from iter_expand._source import Share, Source
 from iter_expand._sql import name, quiet_connection, task_connection, text
 
@@ -31,6 +32,9 @@ _TABLES = (
     "timeline",
 )
 _RUNS_PER_PARTITION = 250
+
+# Dask tries each step on two made-up rows, and finds how to make them by the exact class of a dtype.
+make_array_nonempty.register(NestedDtype, lambda dtype: pd.array([None, None], dtype=dtype))
 
 
 def read(

@@ -7,7 +7,7 @@
 -- detail: For mixed_sources, the files that differ most
 WITH configured AS MATERIALIZED (
     SELECT run_id, workload, sizes, np, nc, variant, campaign, setup, variant_name, is_excluded, t_total, t_malleability,
-        hash(campaign, workload) AS workload_key, hash(campaign, workload, setup, sizes, variant) AS configuration_key
+        hash(encode(campaign), workload) AS workload_key, hash(encode(campaign), workload, setup, sizes, variant) AS configuration_key
     FROM run_variants
 ), repeated AS MATERIALIZED (
     SELECT * EXCLUDE (run_id, is_excluded, t_total, t_malleability),
@@ -20,7 +20,7 @@ WITH configured AS MATERIALIZED (
     GROUP BY workload_key
 ), tried AS MATERIALIZED (
     SELECT workload, np, nc, direction, variant, labels.campaign, labels.setup, labels.variant_name,
-        keys.cell AS cell_key, keys.series AS series_key, hash(labels.campaign, workload) AS workload_key
+        keys.cell AS cell_key, keys.series AS series_key, hash(encode(labels.campaign), workload) AS workload_key
     FROM contenders
 ), untried AS (
     -- A variant is missed only in the direction in which the campaign ran it.
@@ -34,7 +34,7 @@ WITH configured AS MATERIALIZED (
     FROM (SELECT run_id, hash("Groups", T_iter, T_spawn, T_SR, T_AR, T_total) AS measurements FROM runs)
     WINDOW same AS (PARTITION BY measurements)
 ), by_file AS (
-    SELECT configuration_key, metric, hash(filename) AS file_key, filename, list(value) AS sample, median(value) AS median
+    SELECT configuration_key, metric, hash(encode(filename)) AS file_key, filename, list(value) AS sample, median(value) AS median
     FROM (
         SELECT * FROM configured JOIN (SELECT run_id, filename FROM filed_groups WHERE group_idx = 0) USING (run_id)
         WHERE campaign IS NULL AND NOT is_excluded

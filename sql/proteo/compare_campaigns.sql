@@ -30,9 +30,9 @@ WITH observed AS (
     UNION ALL
     SELECT true, * FROM iter.main.variants(new, ignore_errors := ignore_errors, repair := repair, dialect := dialect, include_negative := include_negative)
 ), matching AS (
-    SELECT max(campaigns) > 1 AS by_name FROM (SELECT count(DISTINCT hash(campaign)) AS campaigns FROM tried GROUP BY is_new)
+    SELECT max(campaigns) > 1 AS by_name FROM (SELECT count(DISTINCT hash(encode(campaign))) AS campaigns FROM tried GROUP BY is_new)
 ), by_run AS (
-    SELECT hash(CASE WHEN by_name THEN campaign END, workload, setup, np, nc, variant) AS variant_key, metric, is_new, run_id,
+    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, setup, np, nc, variant) AS variant_key, metric, is_new, run_id,
         list(value) AS times, max(value) AS longest
     FROM observed, matching
     GROUP BY ALL
@@ -47,7 +47,7 @@ WITH observed AS (
     SELECT unnest(iter_variant_names(list(codes)), recursive := true)
     FROM (SELECT arg_max(tried, coding IS NOT NULL) AS codes FROM tried GROUP BY variant)
 ), described AS (
-    SELECT hash(CASE WHEN by_name THEN campaign END, workload, setup, np, nc, variant) AS variant_key,
+    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, setup, np, nc, variant) AS variant_key,
         any_value(CASE WHEN by_name THEN campaign END) AS matched, any_value(COLUMNS(['workload', 'setup', 'np', 'nc', 'variant', 'cell'])),
         sum(n_excluded)::BIGINT AS n_excluded
     FROM tried, matching

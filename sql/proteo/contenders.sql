@@ -23,18 +23,18 @@ WITH counted AS MATERIALIZED (
 ), named AS (
     SELECT campaign_key, unnest(iter_variant_names(list(codes)), recursive := true)
     FROM (
-        SELECT hash(campaign) AS campaign_key, arg_max(counted, coding IS NOT NULL) AS codes
+        SELECT hash(encode(campaign)) AS campaign_key, arg_max(counted, coding IS NOT NULL) AS codes
         FROM counted GROUP BY campaign_key, variant
     )
     GROUP BY campaign_key
 ), ranked AS (
     SELECT *,
         dense_rank() OVER (
-            PARTITION BY hash(campaign, workload)
+            PARTITION BY hash(encode(campaign), workload)
             ORDER BY (adr_pct, spawn_method, redistribution_method, encode(redistribution_strategy), encode(spawn_strategy),
                 dist, next_dist, encode(variant)) ASC
         ) - 1 AS variant_idx
-    FROM (SELECT *, hash(campaign) AS campaign_key FROM counted) JOIN named USING (campaign_key, variant)
+    FROM (SELECT *, hash(encode(campaign)) AS campaign_key FROM counted) JOIN named USING (campaign_key, variant)
 )
 SELECT
     workload, np, nc, direction, variant,
@@ -47,7 +47,7 @@ SELECT
     struct_pack(
         variant := variant_key,
         cell := cell_key,
-        series := hash(campaign, workload, series),
+        series := hash(encode(campaign), workload, series),
         coding,
         spawn,
         redistribution,

@@ -1,7 +1,8 @@
 -- Each resize with what it competes on. Analyses join by these hashes: they are short, and equal where campaign is NULL.
+-- hash() follows the collation, so the user's own text goes in as bytes.
 -- Option: include_negative BOOLEAN := false
 SELECT *,
-    hash(campaign, workload, setup, np, nc) AS cell_key,
-    hash(campaign, workload, setup, np, nc, variant) AS variant_key,
+    hash(encode(campaign), workload, setup, np, nc) AS cell_key,
+    hash(encode(campaign), workload, setup, np, nc, variant) AS variant_key,
     has_negative_timer AND NOT $include_negative AS is_excluded
 FROM resizes;

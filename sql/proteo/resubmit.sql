@@ -6,7 +6,7 @@
 -- campaign: The campaign, whose ids are its own
 CREATE MACRO resubmit(source, repetitions := 20, repair := false, include_negative := false) AS TABLE
 WITH counted AS MATERIALIZED (
-    SELECT hash(campaign) AS campaign_key, campaign, config_id, sum(sound)::BIGINT AS sound
+    SELECT hash(encode(campaign)) AS campaign_key, campaign, config_id, sum(sound)::BIGINT AS sound
     FROM (
         SELECT campaign, config_id, (include_negative OR NOT has_negative_timer)::INTEGER AS sound
         FROM group_expand(source, ignore_errors := true, repair := repair) WHERE group_idx = 0

@@ -11,7 +11,7 @@
 -- log_median_se: Standard error of the logarithm of the median
 -- n_excluded: Runs that were left out, as they have a negative timer
 WITH described AS (
-    SELECT * EXCLUDE (run_id, config_id, repetition, is_excluded, value), hash(campaign) AS campaign_key,
+    SELECT * EXCLUDE (run_id, config_id, repetition, is_excluded, value), hash(encode(campaign)) AS campaign_key,
         iter_describe(list(value) FILTER (NOT is_excluded)) AS figures, count(*) FILTER (is_excluded) AS n_excluded
     FROM (FROM run_variants) UNPIVOT INCLUDE NULLS (value FOR metric IN (t_total, t_malleability, t_spawn, t_redistribution))
     GROUP BY ALL

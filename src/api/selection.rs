@@ -16,14 +16,14 @@ pub struct Selection {
     pub conditions: Vec<Condition>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Condition {
     pub column: String,
     pub admitted: Admitted,
 }
 
 /// The values that may pass a test. It may hold too many, but never too few.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Admitted {
     /// Rounding an integer to a double keeps its order, so these serve both. Booleans are 0 and 1.
     numbers: Vec<RangeInclusive<f64>>,

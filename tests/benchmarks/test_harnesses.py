@@ -65,7 +65,7 @@ def test_pyperf(db):
     assert rows(db, found, older) == [(0, 0, True, 3, 20), (0, 1, False, 1, 40)]
     memory = file("1.0", [{"values": [2048]}], unit="byte")
     assert rows(db, "SELECT metric, value, seconds FROM bench_expand(?)", memory) == [("memory", 2048, None)]
-    with pytest.raises(duckdb.Error, match=r"results\.txt.*version"):
+    with pytest.raises(duckdb.Error, match=r"results\.txt.*format 4 is not supported"):
         rows(db, found, file(4, runs))
 
 
@@ -188,12 +188,13 @@ def test_real_files(db, shared):
     for name, expected in json.loads((folder / "expected.json").read_text()).items():
         [found] = records(
             db,
-            """SELECT * FROM (SELECT any_value(harness) AS harness, count(*) AS benchmarks FROM bench_runs($1)),
-                (SELECT count(seconds) AS values, coalesce(sum(seconds), 0) AS sum_seconds FROM bench_expand($1)
-                WHERE metric = 'time' AND NOT is_warmup)""",
+            """SELECT (SELECT any_value(harness) FROM bench_runs($1)) AS harness,
+                count(DISTINCT (benchmark, params)) AS benchmarks,
+                count(seconds) AS values, coalesce(sum(seconds), 0) AS sum_seconds
+            FROM bench_expand($1) WHERE metric = 'time' AND NOT is_warmup""",
             str(folder / name),
         )
-        assert found == approx(expected, rel=1e-9), name
+        assert found == expected | {"sum_seconds": approx(expected["sum_seconds"], rel=1e-9)}, name
 
 
 def run(*words):

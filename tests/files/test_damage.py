@@ -46,7 +46,7 @@ def test_a_text_file_that_changes_during_a_scan_is_an_error(db, kind, change):
     path.write_text(head + line * 600_000)
     db.execute("SET threads = 1")
     with pytest.raises((duckdb.Error, OSError), match=rf"log\.{kind}.*changed"):
-        batches = db.execute(f"FROM read_{kind}('{path}')").to_arrow_reader(2048)
+        batches = db.sql(f"FROM read_{kind}('{path}')").to_arrow_reader(2048)
         batches.read_next_batch()
         path.write_text("" if change == "emptied" else head + line.replace("5", "7") * 600_000)
         batches.read_all()

@@ -26,7 +26,7 @@ QUERIES = {
     "lists": "COPY (FROM read_runs('runs.parquet')) TO 'c.parquet'",
     "a view": "FROM iter.omega('runs.parquet')",
     "text": "SELECT count(DISTINCT t) FROM iter_expand('runs.parquet', filename := true) AS t",
-    "a scalar's lists": "SELECT max(len(expand_nodelist('a-long-node-name-[1-' || 900 + range % 9 || ']'))) FROM small",
+    "a scalar's lists": "SELECT count(DISTINCT expand_nodelist('long-node-name-' || range || '[1-200]')) FROM small",
     "a scalar's structs": "SELECT count(t_stages) FROM iter.expand_table('runs.parquet')",
 }
 

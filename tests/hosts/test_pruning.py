@@ -43,7 +43,7 @@ RELATIONS = {
     "resize_expand": "np, nc, n_async > 3, spawn_method, spawn_strategy, resize_idx",
     "iter.parent_groups": "np, n_parents, group_idx > 1, spawn_method, spawn_strategy, group_idx",
     "iter.timeline": "np, resize_offset, is_async, group_idx, np::VARCHAR, run_iter_idx",
-    "timing_expand": "np, stage_idx, is_async, group_idx, np::VARCHAR, "
+    "timing_expand": "group_idx * 2, stage_idx, is_async, group_idx, group_idx::VARCHAR, "
         "group_idx * 100 + is_async::INT * 50 + coalesce(stage_idx, 9)",
     "read_runs": "Total_Groups, Total_Stages * 2, SDR > 0, Total_Resizes, Total_Stages::VARCHAR, 0",
 }  # fmt: skip
@@ -106,11 +106,21 @@ def test_a_filter_on_a_view_does_not_reach_what_it_pools(pinned):
 
 
 def test_a_filter_spares_the_runs_that_it_rules_out(pinned):
-    write([make_run(), make_run(Groups=[7, 8], asynchronous=(9, 0)), make_run()])
+    write([make_run(), make_run(Groups=[7, 8], asynchronous=(9, 0)), make_run()], row_group_size=1)
     assert one(pinned, "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE run_id IN (0, 2)") == 10
     assert one(pinned, "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE np = 2") == 6
+    assert one(pinned, "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE run_id = ?", 2) == 5
     with pytest.raises(duckdb.Error, match="run 1, group 0: Asynch_Iters is 9"):
         rows(pinned, "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE np = 7")
+
+
+def test_a_scan_that_serves_two_readers_loses_no_row(pinned):
+    """DuckDB keeps one scan for the long list that both sides share."""
+    write([make_run()] * 4)
+    side = "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE np IN (1, 2, 3, 4, 5, 6, 7) AND run_id {}"
+    both = f"{side.format('= 0')} UNION ALL {side.format('> 0')}"
+    assert "subplan" in str(rows(pinned, f"EXPLAIN {both}")).lower()
+    assert rows(pinned, both) == [(5,), (15,)]
 
 
 def test_the_pinned_file_is_loaded_where_it_fits(db):

@@ -64,7 +64,7 @@ def test_a_signed_repository_loads_without_unsigned():
         program = UNPRIVILEGED.replace('"installed"', repr(os.path.abspath(home)))
         return in_child(program, script, environment=ENVIRONMENT | {"HOME": os.path.abspath(home)})
 
-    script = cli("repository", "site", "--key", make_key("key.pem"), "--name", "our lab")
+    script = cli("repository", "site", "--key", make_key("key.pem"), "--name", "our-lab")
     assert user(script, "first") == "v2 1520\n"
     assert user(script.splitlines()[-1], "first") == "v2 1520\n"
     published = json.loads(Path("site/.well-known/duckdb-extension-repo.json").read_text())
@@ -80,4 +80,5 @@ def test_a_signed_repository_loads_without_unsigned():
 def test_a_key_that_cannot_sign_is_refused_and_nothing_is_written():
     assert "no RSA key of 2048 bits" in cli("repository", "site", "--key", make_key("short.pem", 1024), status=2)
     assert "missing.pem: not a private key" in cli("repository", "site", "--key", "missing.pem", status=2)
+    assert "--name" in cli("repository", "site", "--key", make_key("key.pem"), "--name", "our lab", status=2)
     assert not Path("site").exists()

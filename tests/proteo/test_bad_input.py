@@ -95,7 +95,7 @@ UNREADABLE = {
     ),
     "twice.parquet": (lambda path: write([GOOD | {"groups": [1, 1]}], path), "Groups and groups have the same name"),
     "deep.parquet": (lambda path: pq.write_table(nested(90), path, store_schema=False), "nested past the limit"),
-    "deep.json": (lambda path: path.write_text("[" * 100_000 + "]" * 100_000), "limit"),
+    "deep.json": (lambda path: path.write_text('[{"Total_Groups": ' + "[" * 100_000 + "]" * 100_000 + "}]"), "limit"),
     "by_column.json": (lambda path: pd.DataFrame([GOOD]).to_json(path), "orient='records'"),
     "text.feather": (lambda path: path.write_text("hello, world"), "not an Arrow IPC file"),
     "dataG.pkl": (Path.touch, "not a pickle"),

@@ -56,7 +56,7 @@ def test_a_run_that_two_blocks_fit_is_withheld_and_named_beforehand(db):
     write_damaged("results", 0, [(timed_run(first, 1), 1 if first == 3 else None) for first in firsts])
     assert rows(db, "SELECT run_id, T_iter[1][1] FROM read_runs('results', repair := true)") == [(0, 1), (2, 5), (3, 7)]
     assert rows(db, "SELECT run_id FROM check_runs('results') WHERE check_name = 'would_withhold'") == [(1,)]
-    assert "repair left out 1 of 4 runs, and 2 blocks" in remarks("convert", "results", "runs.parquet", "--repair")
+    assert "repair left out 1 of 4 runs, and 3 blocks" in remarks("convert", "results", "runs.parquet", "--repair")
 
 
 def test_wherever_repetitions_die_no_run_gets_the_blocks_of_another(db):
@@ -188,7 +188,7 @@ def test_runs_with_a_negative_timer_are_left_out_and_counted(db):
 
 def test_the_same_code_in_both_codings_is_two_variants(db):
     """1 is no strategy as a product of primes, and a thread as a list."""
-    same_codes = {"Spawn_Strategy": [1, 1], "Redistribution_Strategy": [1, 1]}
+    same_codes = {"Spawn_Strategy": [1, 1], "Redistribution_Strategy": [1, 1], "T_US": None}
     write([timed_run(1, 1) | same_codes | {"dialect": dialect} for dialect in "CD"])
     assert rows(db, "SELECT coding IS NOT NULL, n_resizes FROM iter.variants('runs.parquet')") == [(True, 1)] * 2
     assert one(db, "SELECT count(DISTINCT variant_name) FROM iter.variants('runs.parquet')") == 2

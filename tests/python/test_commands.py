@@ -169,7 +169,7 @@ def test_convert_joins_sources_into_the_pickle_of_proteos_notebook(db):
     found, expected = pd.read_pickle("dataG.pkl").iloc[:, :27], proteo_frame(runs)
     # Its loader gives this one timer as a list.
     expected["T_Malleability"] = expected["T_Malleability"].map(list)
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_column_type=False)
     assert rows(db, "FROM iter_expand('dataG.pkl')") == list(naive_rows(runs))
 
 

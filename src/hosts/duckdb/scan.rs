@@ -1,6 +1,5 @@
 //! A table's way from binding to chunks, under either API.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
@@ -15,7 +14,6 @@ const CHUNK_ELEMENTS: usize = 1 << 20;
 pub struct Bound {
     pub table: Box<dyn Table>,
     pub headings: Vec<Heading>,
-    pub conditions: Mutex<Vec<Condition>>,
 }
 
 /// What the threads of one execution share.
@@ -28,12 +26,11 @@ pub struct Running {
 
 impl Bound {
     pub fn new(table: Box<dyn Table>) -> Self {
-        Bound { headings: table.headings(), table, conditions: Mutex::default() }
+        Bound { headings: table.headings(), table }
     }
 
-    pub fn start(&self, columns: Vec<usize>) -> Result<Running> {
-        let conditions = self.conditions.lock().map(|conditions| conditions.clone()).unwrap_or_default();
-        Ok(Running { scan: self.table.scan(&columns, &conditions)?, columns, parts_done: AtomicUsize::new(0) })
+    pub fn start(&self, columns: Vec<usize>, conditions: &[Condition]) -> Result<Running> {
+        Ok(Running { scan: self.table.scan(&columns, conditions)?, columns, parts_done: AtomicUsize::new(0) })
     }
 }
 

@@ -52,7 +52,13 @@ impl Format for TextTable {
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
         let rows = NamedRows::new(request.clone());
         Ok((
-            Box::new(RecordReader { records: self.0(storage, path)?, request: request.clone(), rows, next: 0, has_ended: false }),
+            Box::new(RecordReader {
+                records: self.0(storage, path)?,
+                request: request.clone(),
+                rows,
+                next: 0,
+                has_ended: false,
+            }),
             storage.size(path)?,
         ))
     }

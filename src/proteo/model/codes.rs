@@ -104,10 +104,15 @@ impl Run<'_> {
         self.words(Field::Dialect).next()
     }
 
-    /// As a product of primes, 0 would turn every strategy on. `T_US` came only after the lists.
+    /// `T_US` came only after the lists.
     fn shows_lists(self) -> bool {
+        self.has_list_codes() || self.has_measured(Field::TUs)
+    }
+
+    /// As a product of primes, 0 would turn every strategy on.
+    fn has_list_codes(self) -> bool {
         let mut codes = self.words(Field::SpawnStrategy).chain(self.words(Field::RedistributionStrategy));
-        codes.any(|code| code == "0" || code.contains('/')) || self.has_measured(Field::TUs)
+        codes.any(|code| code == "0" || code.contains('/'))
     }
 
     pub fn has_measured(self, timer: Field) -> bool {
@@ -138,7 +143,8 @@ pub fn settle_dialects(batch: &mut Batch, given: Option<&str>) {
         match (stated, given) {
             (Some("D" | "E"), _) => stated,
             (_, Some("D" | "E")) => given,
-            _ if run.shows_lists() => stated.and(Some("D")),
+            (Some(_), _) if run.has_list_codes() => Some("D"),
+            (None, _) if run.shows_lists() => None,
             _ => stated.or(given),
         }
     };

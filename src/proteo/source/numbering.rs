@@ -94,7 +94,11 @@ impl Source {
                 break;
             }
             let format = format_of(&all.storage, &path);
-            let survey = || match (uncounted == Some(position)).then(|| format.glance(&all.storage, &path)).transpose()?.flatten() {
+            let survey = || match (uncounted == Some(position))
+                .then(|| format.glance(&all.storage, &path))
+                .transpose()?
+                .flatten()
+            {
                 Some(stamp) => Ok(Survey { parts: vec![OPEN_END], stamp }),
                 None => format.survey(&all.storage, &path),
             };

@@ -60,7 +60,11 @@ impl Schedule {
     }
 
     fn open(&self, file: &RunFile) -> Result<Result<Box<dyn Reader>, Fault>> {
-        let request = Request { supplied: Constants::of(&file.path).fields(), is_open_ended: file.is_open_ended, ..self.reading.request.clone() };
+        let request = Request {
+            supplied: Constants::of(&file.path).fields(),
+            is_open_ended: file.is_open_ended,
+            ..self.reading.request.clone()
+        };
         let open = || {
             let stamp = file.stamp.clone()?;
             let (reader, current) = file.format.open(&self.numbering.storage, &file.path, &request)?;
@@ -128,8 +132,10 @@ impl Batches {
         constants.supply(&mut batch, request);
         validate(&mut batch);
         codes::settle_dialects(&mut batch, *dialect);
-        (self.part, self.reader) =
-            ((ids.start + 1..ids.end).contains(&batch.next_id()).then(|| (position, batch.next_id()..ids.end)), Some((position, reader)));
+        (self.part, self.reader) = (
+            (ids.start + 1..ids.end).contains(&batch.next_id()).then(|| (position, batch.next_id()..ids.end)),
+            Some((position, reader)),
+        );
         Ok(Some(batch))
     }
 }

@@ -86,7 +86,7 @@ unsafe extern "C" fn init(info: duckdb_init_info) {
         let work = || {
             let bound = &*duckdb_init_get_bind_data(info).cast::<Bound>();
             let column = |index| duckdb_init_get_column_index(info, index) as usize;
-            let running = bound.start((0..duckdb_init_get_column_count(info)).map(column).collect())?;
+            let running = bound.start((0..duckdb_init_get_column_count(info)).map(column).collect(), &[])?;
             duckdb_init_set_max_threads(info, running.scan.parts.max(1) as idx_t);
             duckdb_init_set_init_data(info, boxed(running), Some(drop_boxed::<Running>));
             Ok(())

@@ -79,39 +79,32 @@ impl Registry {
         Ok(())
     }
 
-    /// **A function that prunes must have no positional parameter.** DuckDB would merge two scans of it that differ
-    /// only in their filters, and lose rows. So all are named, and a macro takes the source by position.
+    /// No macro may stand in for it: a query could then neither qualify a column by its name nor number its rows.
     fn add_function(&self, function: &'static Function) -> Result<()> {
-        let inner = behind_macro(function.name);
         // SAFETY: the factory and the extension are alive, and DuckDB copies what it is given.
         unsafe {
             let handle = own!(duckdb_v2_table_function_create(self.factory.raw()), duckdb_v2_table_function_destroy)?;
-            call!(duckdb_v2_table_function_set_name(handle.raw(), &text(&inner)))?;
+            call!(duckdb_v2_table_function_set_name(handle.raw(), &text(function.name)))?;
             let signature = get!(duckdb_v2_table_function_get_signature(handle.raw()))?;
-            let options = function.options.iter().map(|option| (option.name, (option.ty)()));
-            for (name, ty) in [("source", Type::Any)].into_iter().chain(options) {
-                let (ty, kind) = (self.factory.logical_type(&ty)?, DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_ONLY);
-                call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), ty.raw(), null_mut(), kind))?;
+            let add = |name, ty: &Type, default, kind| {
+                let ty = self.factory.logical_type(ty)?;
+                anyhow::Ok(call!(duckdb_v2_function_signature_add_parameter(
+                    signature,
+                    &text(name),
+                    ty.raw(),
+                    default,
+                    kind
+                ))?)
+            };
+            add("source", &Type::Any, null_mut(), DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD)?;
+            for option in function.options {
+                let null = self.factory.default("NULL", &(option.ty)())?;
+                add(option.name, &(option.ty)(), null.raw(), DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_ONLY)?;
             }
-            let docs = get!(duckdb_v2_table_function_get_docs(handle.raw()))?;
-            call!(duckdb_v2_function_docs_set_description(
-                docs,
-                &text(&format!("Serves the macro {}.", function.name))
-            ))?;
+            describe(get!(duckdb_v2_table_function_get_docs(handle.raw()))?, function.help, function.example)?;
             table::implement(&handle, function)?;
-            call!(duckdb_v2_extension_register_table_function(self.extension, handle.raw()))?;
+            Ok(call!(duckdb_v2_extension_register_table_function(self.extension, handle.raw()))?)
         }
-        let names = || function.options.iter().map(|option| option.name);
-        let passed: String =
-            function.options.iter().map(|option| format!(", {0} := {0}::{1}", option.name, (option.ty)())).collect();
-        self.add_macro(Macro {
-            kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE,
-            name: function.name,
-            parameters: [("source", None)].into_iter().chain(names().map(|name| (name, Some("NULL")))).collect(),
-            body: format!("FROM {inner}(source := source{passed})"),
-            help: function.help,
-            example: function.example,
-        })
     }
 
     fn add_macro(&self, Macro { kind, name, parameters, body, help, example }: Macro) -> Result<()> {
@@ -131,11 +124,19 @@ impl Registry {
                 );
                 call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), any.raw(), default, kind))?;
             }
-            let docs = get!(duckdb_v2_macro_function_get_docs(handle.raw()))?;
-            call!(duckdb_v2_function_docs_set_description(docs, &text(help)))?;
-            call!(duckdb_v2_function_docs_add_example(docs, null(), &text(example)))?;
-            call!(duckdb_v2_function_docs_add_category(docs, &text("iter_expand")))?;
+            describe(get!(duckdb_v2_macro_function_get_docs(handle.raw()))?, help, example)?;
             Ok(call!(duckdb_v2_extension_register_macro_function(self.extension, handle.raw()))?)
         }
+    }
+}
+
+/// # Safety
+/// `docs` must be those of a function that is alive.
+unsafe fn describe(docs: duckdb_v2_function_docs_handle, help: &str, example: &str) -> Result<()> {
+    // SAFETY: by the contract. DuckDB copies what it is given.
+    unsafe {
+        call!(duckdb_v2_function_docs_set_description(docs, &text(help)))?;
+        call!(duckdb_v2_function_docs_add_example(docs, null(), &text(example)))?;
+        Ok(call!(duckdb_v2_function_docs_add_category(docs, &text("iter_expand")))?)
     }
 }

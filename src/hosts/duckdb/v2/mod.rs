@@ -4,6 +4,7 @@ mod calls;
 mod files;
 mod filters;
 mod load;
+mod plan;
 mod table;
 mod types;
 mod vector;

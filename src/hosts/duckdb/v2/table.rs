@@ -12,6 +12,7 @@ use libduckdb_sys::v2::*;
 use super::calls::{ErrorSlot, call, get, guard, opaque, own, state, text};
 use super::files::{SystemFiles, with_files};
 use super::filters::Expression;
+use super::plan::Planned;
 use super::types::{Factory, value_of};
 use super::vector::SizedVector;
 use crate::api::{Arguments, Condition, Cursor, Files, Function, Type, paths};
@@ -69,7 +70,8 @@ unsafe extern "C" fn bind(
             if let Some(rows) = bound.table.estimate() {
                 call!(duckdb_v2_table_function_bind_set_cardinality(result, rows, false))?;
             }
-            Ok(call!(duckdb_v2_function_bind_set_bind_data(info, &mut opaque(bound)))?)
+            let planned = Planned::new(bound, function.name, arguments.source);
+            Ok(call!(duckdb_v2_function_bind_set_bind_data(info, &mut opaque(planned)))?)
         })
     }
 }
@@ -82,14 +84,14 @@ unsafe extern "C" fn note_filters(
     // SAFETY: `info` and its filters are valid during the callback, and the bind data is what `bind` set.
     unsafe {
         guard(error, INVALID, || {
-            let bound = &*state!(duckdb_v2_table_function_filter_pushdown_get_bind_data(info) as Bound);
-            let Ok(mut conditions) = bound.conditions.lock() else { return Ok(()) };
+            let planned = &*state!(duckdb_v2_table_function_filter_pushdown_get_bind_data(info) as Planned);
             for index in 0..get!(duckdb_v2_table_function_filter_pushdown_get_filter_count(info))? {
                 let filter = Expression::new(get!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index))?);
                 for (place, admitted) in filter.tests() {
                     let column = get!(duckdb_v2_table_function_filter_pushdown_get_column_index(info, place))?;
-                    let heading = bound.headings.get(column as usize);
-                    conditions.extend(heading.map(|heading| Condition { column: heading.name.clone(), admitted }));
+                    if let Some(heading) = planned.bound.headings.get(column as usize) {
+                        planned.note(Condition { column: heading.name.clone(), admitted });
+                    }
                 }
             }
             Ok(())
@@ -101,10 +103,10 @@ unsafe extern "C" fn start(info: duckdb_v2_table_function_init_global_info_handl
     // SAFETY: `info` is valid during the callback, and the bind data is what `bind` set.
     unsafe {
         with_files(context, error, INVALID, || {
-            let bound = &*state!(duckdb_v2_table_function_init_global_get_bind_data(info) as Bound);
+            let planned = &*state!(duckdb_v2_table_function_init_global_get_bind_data(info) as Planned);
             let column = |index| Ok(get!(duckdb_v2_table_function_init_global_get_column_index(info, index))? as usize);
             let count = get!(duckdb_v2_table_function_init_global_get_column_count(info))?;
-            let running = bound.start((0..count).map(column).collect::<Result<_>>()?)?;
+            let running = planned.start((0..count).map(column).collect::<Result<_>>()?)?;
             call!(duckdb_v2_table_function_init_global_set_max_threads(info, running.scan.parts.max(1) as idx_t))?;
             Ok(call!(duckdb_v2_table_function_init_global_set_global_state(info, &mut opaque(running)))?)
         })
@@ -140,7 +142,7 @@ unsafe extern "C" fn next_chunk(info: duckdb_v2_table_function_exec_info_handle,
     // SAFETY: as for `claim`. The chunk has a flat vector of the declared type for each projected column.
     unsafe {
         with_files(context, error, INVALID, || {
-            let bound = &*state!(duckdb_v2_table_function_exec_get_bind_data(info) as Bound);
+            let bound = &(*state!(duckdb_v2_table_function_exec_get_bind_data(info) as Planned)).bound;
             let running = &*state!(duckdb_v2_table_function_exec_get_global_state(info) as Running);
             let worker = &mut *state!(duckdb_v2_table_function_exec_get_local_state(info) as Worker);
             let chunk = get!(duckdb_v2_table_function_exec_get_output_chunk(info))?;
