@@ -37,7 +37,8 @@ def tenfold(what: str, size: int, prepare: Callable[[int], Callable[[], object]]
 
 
 def whole(view: str, source: Path) -> str:
-    return f"SELECT max(hash(t)) FROM iter.{view}('{source}') AS t"
+    """Without the workload, whose text names every stage and stands in every row."""
+    return f"SELECT max(hash(t)) FROM (SELECT * EXCLUDE (workload) FROM iter.{view}('{source}')) AS t"
 
 
 def with_stages(count: int) -> Path:
@@ -85,7 +86,7 @@ def run() -> Iterator[Result]:
     def querying(view: str, source: Callable[[int], Path], size: int) -> Callable[[], object]:
         return partial(fetch, whole(view, source(size)))
 
-    for view in ["omega", "stage_breakdown"]:
+    for view in ["omega", "stage_breakdown", "dynamic_coherence"]:
         yield tenfold(f"`{view}`, {{}} stages", 1000, partial(querying, view, with_stages))
         more, fewer = (shell_peak(whole(view, with_stages(count))) for count in (10_000, 1000))
         yield larger("Its memory", more, fewer, LINEAR)

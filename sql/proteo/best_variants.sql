@@ -18,7 +18,10 @@
 -- anova_f: One-way ANOVA's statistic over the cell's ranked variants
 -- anova_p: Its p-value
 -- n_ranked: Ranked variants of the cell; with 1, there was no contest
-WITH entered AS MATERIALIZED (
+WITH sampled AS MATERIALIZED (
+    -- The values take memory at each step that carries them, so they go from here to the contest alone.
+    FROM samples
+), entered AS MATERIALIZED (
     -- A resource manager's bound admits only the variants whose resize is nearly as short as the cell's shortest.
     SELECT * EXCLUDE (resize_s),
         CASE
@@ -28,16 +31,22 @@ WITH entered AS MATERIALIZED (
         END AS is_admitted
     FROM (
         SELECT *, max(figures.median) FILTER (metric = 't_malleability' AND figures.median > 0) OVER (PARTITION BY keys.variant) AS resize_s
-        FROM samples
+        FROM (SELECT * EXCLUDE (sample), iter_shapiro_wilk(sample) AS shapiro FROM sampled)
     )
 ), verdicts AS (
-    SELECT metric, unnest(list(keys.variant ORDER BY variant_idx ASC)) AS variant_key,
-        unnest(iter_contest(list(CASE WHEN is_admitted THEN sample END ORDER BY variant_idx ASC), $method, $level, $tolerance)) AS verdict
-    FROM entered
-    GROUP BY keys.cell, metric
+    SELECT metric, unnest(list_select(variant_keys, places)) AS variant_key,
+        unnest(iter_contest(list_select(field, places), $method, $level, $tolerance)) AS verdict
+    FROM (
+        SELECT metric, list(keys.variant) AS variant_keys, list(CASE WHEN is_admitted THEN sample END) AS field,
+            list_grade_up(list(variant_idx), 'ASC') AS places
+        FROM sampled
+        JOIN (SELECT keys.variant AS variant_key, metric AS own_metric, is_admitted FROM entered)
+            ON variant_key = keys.variant AND own_metric = metric
+        GROUP BY keys.cell, metric
+    )
 ), judged AS (
-    SELECT entered.* EXCLUDE (n_resizes, blocking_spawn_strategy, is_blocking, sample, figures, is_admitted),
-        figures.n, figures.median, verdict.*, iter_shapiro_wilk(sample) AS shapiro,
+    SELECT entered.* EXCLUDE (n_resizes, blocking_spawn_strategy, is_blocking, figures, is_admitted),
+        figures.n, figures.median, verdict.*,
         CASE $choose
             WHEN 'most_cells' THEN count(*) FILTER (verdict.tied_with_best) OVER (PARTITION BY keys.series, entered.metric, variant)
             WHEN 'lowest' THEN -verdict.rank

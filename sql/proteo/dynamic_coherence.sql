@@ -15,14 +15,17 @@ WITH medians AS MATERIALIZED (
     GROUP BY ALL
 ), launched AS (
     SELECT size_key, phase_idx, timed, figures AS initial FROM medians WHERE made_key IS NULL
+), placed AS (
+    SELECT *, row_number() OVER (ORDER BY encode(labels.campaign) ASC NULLS LAST, (encode(workload), nc, keys.place, variant_idx) ASC) AS place
+    FROM contenders
 )
 SELECT
-    workload, nc AS np, contenders.np AS n_parents,
-    contenders.* EXCLUDE (workload, np, nc, n_resizes, blocking_spawn_strategy, is_blocking, labels, keys),
+    workload, nc AS np, placed.np AS n_parents,
+    placed.* EXCLUDE (workload, np, nc, n_resizes, blocking_spawn_strategy, is_blocking, labels, keys, place),
     phase_idx, CASE WHEN timed < 0 THEN 't_iter' ELSE 't_stage' END AS metric, nullif(timed, -1) AS stage_idx,
     figures.n, figures.median,
     coalesce(initial.n, 0) AS initial_n, initial.median AS initial_median, figures.median / nullif(initial.median, 0) AS coherence,
     labels.*, stage_name
 FROM (SELECT * FROM medians LEFT JOIN launched USING (size_key, phase_idx, timed))
-JOIN contenders ON made_key = keys.variant
-ORDER BY encode(labels.campaign) ASC NULLS LAST, encode(workload) ASC, nc ASC, keys.place ASC, variant_idx ASC, phase_idx ASC, timed ASC;
+JOIN placed ON made_key = keys.variant
+ORDER BY place ASC, phase_idx ASC, timed ASC;

@@ -11,11 +11,11 @@
 -- variant_name: The variant_name of each resize, separated by semicolons
 -- is_excluded: Analyses leave the run out, as it has a negative timer
 WITH sized AS (
-    SELECT run_id, any_value(workload) AS workload, string_agg(np, '>' ORDER BY group_idx ASC) AS sizes,
-        arg_min(np, group_idx) AS np, arg_max(np, group_idx) AS nc, any_value(t_total) AS t_total,
-        any_value(struct_pack(campaign, config_id, repetition, setup, is_excluded := has_negative_timer AND NOT $include_negative)) AS labels
+    SELECT run_id, workload, array_to_string(passed, '>') AS sizes, np, passed[-1] AS nc, t_total,
+        struct_pack(campaign, config_id, repetition, setup, is_excluded := has_negative_timer AND NOT $include_negative) AS labels
     FROM groups
-    GROUP BY run_id
+    JOIN (SELECT run_id, list_select(list(np), list_grade_up(list(group_idx), 'ASC')) AS passed FROM groups GROUP BY run_id) USING (run_id)
+    WHERE group_idx = 0
 ), ran AS (
     SELECT run_id, resize_idx, variant, variant_name, redistribution_method, ran_redistribution_strategy AS redistribution_strategy,
         ran_spawn_method AS spawn_method, ran_spawn_strategy AS spawn_strategy, adr_pct, t_spawn, t_redistribution, t_malleability

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::mem::ManuallyDrop;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 /// The SQL type of a column, an argument or a result.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,10 +140,15 @@ impl<'a> Value<'a> {
 
     /// A whole number, however its writer typed it.
     pub fn integer(&self) -> Result<i64> {
+        self.as_integer().with_context(|| format!("expected a whole number, found {}", self.brief()))
+    }
+
+    /// Making an error is slow, so a mere test goes through this and `as_text`.
+    pub fn as_integer(&self) -> Option<i64> {
         match *self {
-            Value::Int(int) => Ok(int),
-            Value::Double(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => Ok(number as i64),
-            _ => bail!("expected a whole number, found {}", self.brief()),
+            Value::Int(int) => Some(int),
+            Value::Double(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => Some(number as i64),
+            _ => None,
         }
     }
 
@@ -158,10 +163,11 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(&self) -> Result<&str> {
-        match self {
-            Value::Text(text) => Ok(text),
-            _ => bail!("expected text, found {}", self.brief()),
-        }
+        self.as_text().with_context(|| format!("expected text, found {}", self.brief()))
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Value::Text(text) = self { Some(text) } else { None }
     }
 
     pub fn items(&self) -> Result<Cow<'_, [Value<'a>]>> {

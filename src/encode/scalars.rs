@@ -80,8 +80,7 @@ fn encoder(text: &str) -> Result<Prepared> {
     };
     let fill = column.fill_code()?;
     let code = move |cell: &Value| {
-        let same_number =
-            || by_value.get(&Numeral::of(cell.present()?.text().ok()?)?).map(|&position| position as f64 + 1.0);
+        let same_number = || by_value.get(&Numeral::of(cell.as_text()?)?).map(|&position| position as f64 + 1.0);
         column.encoder.encode(cell).or_else(|| (!by_value.is_empty()).then(same_number)?).or(fill).unwrap_or(f64::NAN)
     };
     Ok(Arc::new(move |cells| Ok(Cells::Doubles(cells.iter().map(&code).collect()))))

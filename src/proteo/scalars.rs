@@ -13,7 +13,7 @@ pub fn scalars() -> Vec<Scalar> {
         Scalar::new("iter_labels", [], texts(["dialect", "field", "code", "label"]), move |[]| {
             Ok(Value::list(codes::labels().into_iter().map(row)))
         }),
-        Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.integer().ok().map(naming::placement).into())),
+        Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.as_integer().map(naming::placement).into())),
         Scalar::new(
             "iter_variant_names",
             [Any],
@@ -39,6 +39,6 @@ fn variant(row: &Value) -> Result<Variant> {
         redistribution_strategy: row.field("redistribution_strategy").text()?.into(),
         adr_pct: row.field("adr_pct").number()?,
         dist: [row.field("dist").integer()?, row.field("next_dist").integer()?],
-        coding: Coding::named(row.field("coding").text().ok()),
+        coding: Coding::named(row.field("coding").as_text()),
     })
 }

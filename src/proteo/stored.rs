@@ -45,7 +45,7 @@ fn relation(table: &str, options: &Value, relation: &str) -> String {
 }
 
 pub fn scalars() -> Vec<Scalar> {
-    let own_id = Scalar::new("iter_own_id", [Any], BigInt, |[run]| Ok(run.field("run_id").integer().ok().into()));
+    let own_id = Scalar::new("iter_own_id", [Any], BigInt, |[run]| Ok(run.field("run_id").as_integer().into()));
     RELATIONS.iter().map(|&(name, structs)| rows_of_run(name, structs())).chain([own_id]).collect()
 }
 

@@ -23,8 +23,7 @@ impl Summary {
 }
 
 fn read_struct(stored: &Value) -> Result<Summary> {
-    let version =
-        stored.field("version").integer().ok().with_context(|| format!("not a summary: {}", stored.brief()))?;
+    let version = stored.field("version").as_integer().with_context(|| format!("not a summary: {}", stored.brief()))?;
     ensure!(
         (1..=VERSION.into()).contains(&version),
         "the summary's version is {version}, and this release reads up to {VERSION}"

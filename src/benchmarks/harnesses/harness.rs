@@ -37,7 +37,7 @@ pub fn text<'a>(object: &'a Value, key: &str) -> Result<&'a str> {
 }
 
 pub fn optional_text<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
-    object.field(key).present()?.text().ok()
+    object.field(key).as_text()
 }
 
 pub fn numbers(object: &Value, key: &str) -> Result<Vec<f64>> {

@@ -105,7 +105,7 @@ impl Store {
     /// outermost list it lies, the run has NULL.
     pub fn push(&mut self, field: Field, cell: &Value) -> Result<(), (Option<usize>, anyhow::Error)> {
         // pandas fills the gaps of joined tables with NaN, also in place of a list.
-        if field.is_optional() && cell.number().is_ok_and(f64::is_nan) {
+        if field.is_optional() && (cell.is_null() || matches!(cell, Value::Double(number) if number.is_nan())) {
             self.push_null(field);
             return Ok(());
         }

@@ -52,7 +52,7 @@ impl FileSystem for ContextFiles {
         let value = unsafe {
             take_value(duckdb_client_context_get_config_option(self.0.raw(), c_string(name).as_ptr(), &mut 0))
         };
-        value.ok()?.text().ok().filter(|text| !text.is_empty()).map(String::from)
+        value.ok()?.as_text().filter(|text| !text.is_empty()).map(String::from)
     }
 }
 

@@ -86,7 +86,7 @@ impl SystemFiles {
                 let mut raw = std::ptr::null_mut();
                 get!(duckdb_v2_config_get_option_value(config, &text(name), &mut raw))?;
                 let value = value_of(&Owned::new(raw, |raw| _ = duckdb_v2_value_destroy(raw)))?;
-                settings.extend(value.text().ok().filter(|text| !text.is_empty()).map(|text| (name, text.into())));
+                settings.extend(value.as_text().filter(|text| !text.is_empty()).map(|text| (name, text.into())));
             }
             Ok(SystemFiles { settings })
         }
