@@ -62,7 +62,8 @@ pub struct Scan {
 }
 
 pub trait Cursor: Send {
-    /// Takes the first part that no cursor has taken, and gives its position.
+    /// Takes the first part that no cursor has taken, and gives its position. A host may leave it unread, so only
+    /// what is done here may be waited for by other cursors.
     fn claim(&mut self) -> Option<usize>;
 
     /// Moves to the part's next window of at most `limit` rows and gives its length, which is 0 only at its end.

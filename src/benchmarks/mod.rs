@@ -2,6 +2,7 @@
 
 mod harnesses;
 mod outcome;
+mod reading;
 mod runs;
 mod source;
 mod values;

@@ -29,12 +29,12 @@ pub struct Outcome {
 pub type Facts = BTreeMap<String, String>;
 
 /// The values of one metric in one process: its warm-ups, or the others.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Series {
     pub process: usize,
     pub is_warmup: bool,
-    pub metric: String,
-    pub unit: Option<String>,
+    pub metric: Arc<str>,
+    pub unit: Option<Arc<str>>,
     pub scale: Scale,
     pub values: Vec<f64>,
     /// For each value; empty where each value's position is its own.
@@ -93,7 +93,7 @@ impl Series {
         Series {
             process,
             metric: metric.into(),
-            unit: unit.map(String::from),
+            unit: unit.map(Arc::from),
             scale: unit.map(Scale::of).unwrap_or_default(),
             ..Series::default()
         }
@@ -123,7 +123,7 @@ impl Outcome {
         let process = self.processes - 1;
         let latest = self.series.iter().enumerate().rev().take_while(|(_, series)| series.process == process);
         let found = latest
-            .filter(|(_, series)| series.metric == metric && series.unit.as_deref() == unit)
+            .filter(|(_, series)| &*series.metric == metric && series.unit.as_deref() == unit)
             .map(|(index, _)| index)
             .next();
         self.series.extend(found.is_none().then(|| Series::new(process, metric, unit)));
@@ -138,7 +138,7 @@ impl Outcome {
     }
 
     pub fn measured(&self) -> impl Iterator<Item = &Series> {
-        self.series.iter().filter(|series| series.metric == TIME && !series.is_warmup && !series.values.is_empty())
+        self.series.iter().filter(|series| &*series.metric == TIME && !series.is_warmup && !series.values.is_empty())
     }
 
     pub fn status(&self) -> &'static str {

@@ -5,7 +5,8 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::harnesses::Keys;
-use super::source::{BenchRun, BenchSource, OPTIONS};
+use super::reading::BenchRun;
+use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Function, Parameter, Type, Type::*, Value, rows};
 use crate::stats::median;
@@ -21,7 +22,7 @@ pub const FUNCTION: Function = Function {
         let each = |runs: Result<Vec<BenchRun>>| {
             runs.map_or_else(|error| vec![Err(error)], |runs| runs.into_iter().map(Ok).collect())
         };
-        Ok(rows::table(columns(arguments)?, move || Ok(Box::new(source.read(&[])?.flat_map(each)))))
+        Ok(rows::table(columns(arguments)?, move || Ok(Box::new(source.read(&[])?.in_turn().flat_map(each)))))
     },
     fixed_shapes: &[None],
 };

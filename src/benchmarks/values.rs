@@ -1,13 +1,14 @@
-//! `bench_expand`: a row for each measured value. A window is some stretches of the series of one file.
+//! `bench_expand`: a row for each measured value. A window is some stretches of the series of one part.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::outcome::{Series, finite};
+use super::reading::{BenchRun, Reading};
 use super::runs;
-use super::source::{BenchRun, BenchSource, OPTIONS};
+use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::RowColumn;
 use crate::api::{
     Arguments, Cells, Condition, Cursor, Function, Heading, Parameter, Repeats, Scan, Table, Type, Type::*, Value,
@@ -48,12 +49,12 @@ fn columns(arguments: &Arguments) -> Result<Vec<ValueColumn>> {
             "metric",
             Text,
             "time for the primary one, even if written as a rate; others keep their names",
-            |series| (&series.metric).into(),
+            |series| (*series.metric).into(),
         ),
         of_values("value", Double, "As written, for one loop; NULL if it is not finite", |cursor| {
             Cells::Doubles(cursor.each(|series, index| finite(series.values[index])).into())
         }),
-        of_series("unit", Text, "As written", |series| series.unit.as_ref().into()),
+        of_series("unit", Text, "As written", |series| series.unit.as_deref().into()),
         of_values("seconds", Double, "For one operation; NULL unless the value is such a time or a rate", |cursor| {
             Cells::Doubles(cursor.each(|series, index| series.scale.seconds(series.values[index])).into())
         }),
@@ -87,8 +88,6 @@ struct ValueTable {
     columns: Arc<[ValueColumn]>,
 }
 
-type RunsByFile = Box<dyn Iterator<Item = Result<Vec<BenchRun>>> + Send>;
-
 impl Table for ValueTable {
     fn headings(&self) -> Vec<Heading> {
         self.columns.iter().map(|column| column.0.clone()).collect()
@@ -99,24 +98,30 @@ impl Table for ValueTable {
     }
 
     fn scan(&self, _: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        let (unclaimed, columns) =
-            (Arc::new(Mutex::new(Some(Box::new(self.source.read(conditions)?) as RunsByFile))), self.columns.clone());
+        let (reading, columns) = (Arc::new(self.source.read(conditions)?), self.columns.clone());
+        let parts = reading.parts();
         let cursor = move || {
-            Box::new(ValueCursor { columns: columns.clone(), unclaimed: unclaimed.clone(), ..ValueCursor::default() })
-                as _
+            Box::new(ValueCursor {
+                columns: columns.clone(),
+                reading: reading.clone(),
+                claimed: None,
+                runs: Vec::new(),
+                pending: Vec::new(),
+                window: Vec::new(),
+                repeats: Repeats::default(),
+            }) as _
         };
-        Ok(Scan { parts: 1, cursor: Box::new(cursor) })
+        Ok(Scan { parts, cursor: Box::new(cursor) })
     }
 }
 
-#[derive(Default)]
 struct ValueCursor {
     columns: Arc<[ValueColumn]>,
-    /// The scan's one part: a run's id depends on all the files before it.
-    unclaimed: Arc<Mutex<Option<RunsByFile>>>,
-    files: Option<RunsByFile>,
+    reading: Arc<Reading>,
+    /// A part that `advance` has not begun.
+    claimed: Option<Result<Vec<BenchRun>>>,
     runs: Vec<BenchRun>,
-    /// What is left of the file, last first.
+    /// What is left of the part, last first.
     pending: Vec<Stretch>,
     window: Vec<Stretch>,
     repeats: Repeats,
@@ -143,13 +148,14 @@ impl ValueCursor {
 
 impl Cursor for ValueCursor {
     fn claim(&mut self) -> Option<usize> {
-        self.files = self.unclaimed.lock().ok()?.take();
-        self.files.as_ref().map(|_| 0)
+        let (position, runs) = self.reading.claim()?;
+        self.claimed = Some(runs);
+        Some(position)
     }
 
     fn advance(&mut self, limit: usize) -> Result<usize> {
-        while self.pending.is_empty() {
-            let Some(runs) = self.files.as_mut().and_then(Iterator::next) else { return Ok(0) };
+        if let Some(runs) = self.claimed.take() {
+            self.pending.clear();
             self.runs = runs?;
             for (run, BenchRun { outcome, .. }) in self.runs.iter().enumerate().rev() {
                 let filled = outcome.series.iter().enumerate().rev().filter(|(_, series)| !series.values.is_empty());

@@ -5,7 +5,10 @@ use percent_encoding::percent_decode_str;
 
 /// Puts `R2` before `R10`.
 pub fn sort_naturally(paths: &mut [String]) {
-    paths.sort_unstable_by(|a, b| natord::compare(a, b).then_with(|| a.cmp(b)));
+    let folder = |path: &str| path.len() - file_name(path).len();
+    let first = paths.first().map(|path| &path[..folder(path)]);
+    let shared = first.filter(|first| paths.iter().all(|path| path.starts_with(first))).map_or(0, str::len);
+    paths.sort_unstable_by(|a, b| natord::compare(&a[shared..], &b[shared..]).then_with(|| a.cmp(b)));
 }
 
 pub fn file_name(path: &str) -> &str {

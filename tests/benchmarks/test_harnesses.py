@@ -159,6 +159,34 @@ def test_gzip_and_a_bom_are_known_by_content_and_a_folder_may_hold_other_files(d
     assert rows(db, "SELECT run_id FROM bench_expand('all', shard := [1, 2])") == [(1,)]
 
 
+def test_many_files_on_many_threads_keep_their_ids_and_order(db):
+    for number in range(300):
+        results = [jmh(f"{number}.{index}", "s/op", rawData=[[number] * (number % 7 * 50 + 1)]) for index in range(2)]
+        save(results, f"many/{number}.json")
+    db.execute("SET threads = 8; CREATE TABLE stored AS FROM bench_expand('many')")
+    expected = [(2 * number + index, f"{number}.{index}") for number in range(300) for index in range(2)]
+    assert rows(db, "SELECT run_id, benchmark FROM stored WHERE iter_idx = 0") == expected
+    assert len(rows(db, "FROM bench_expand('many') LIMIT 3")) == 3
+
+    for number in [100, 101]:
+        save("[{\"benchmark\":", f"many/{number}.json")
+    assert one(db, "SELECT count(DISTINCT run_id) FROM bench_expand('many', runs := [0, 199])") == 200
+    with pytest.raises(duckdb.Error, match=r"many/100\.json"):
+        rows(db, "SELECT count(*) FROM bench_expand('many')")
+
+
+@pytest.mark.parametrize("indent", [None, 4])
+def test_a_large_jmh_file_gives_each_result_once_or_the_place_of_its_fault(db, indent):
+    lengths = [*range(1, 600), 100_000, 3]
+    text = json.dumps([jmh(f"b{n}-{i}", "s/op", rawData=[[0.125] * n]) for i, n in enumerate(lengths)], indent=indent)
+    assert len(text) > 1 << 20
+    counts = "SELECT n_values FROM bench_runs(?)"
+    assert rows(db, counts, save(text + " " * 600_000)) == [(length,) for length in lengths]
+    for damaged in [text[:-1], text + "]"]:
+        with pytest.raises(duckdb.Error, match=f"damaged or cut short.*line {text.count(chr(10)) + 1}"):
+            rows(db, counts, save(damaged))
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -9,39 +9,42 @@ use crate::benchmarks::outcome::{Outcomes, Scale, Series, TIME, entries, facts, 
 pub const HARNESS: Harness = Harness { name: "jmh", keys: Keys { version: "jmhVersion", ..Keys::NONE } };
 
 pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
-    each_item(document, "result", |result| {
-        // One method can run in several modes.
-        let mut key = facts(result.field("params"), &[]);
-        key.extend(optional_text(result, "mode").map(|mode| ("mode".into(), mode.into())));
-        key.extend(
-            count(result, "threads")?
-                .filter(|&threads| threads != 1)
-                .map(|threads| ("threads".into(), threads.to_string())),
-        );
-        let outcome = outcomes.of(text(result, "benchmark")?, &params(&key));
-        outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
+    each_item(document, "result", |result| add(result, outcomes))
+}
 
-        let (primary, first) = (result.field("primaryMetric"), outcome.processes);
-        let unit = text(primary, "scoreUnit").context("primaryMetric")?;
-        outcome.summary =
-            Some(Scale::of(unit).seconds(number(primary.field("score"))?)).filter(|seconds| !seconds.is_nan());
-        outcome.processes += forks(primary, TIME, first, &mut outcome.series).context("primaryMetric")?;
-        for (name, metric) in entries(result.field("secondaryMetrics")) {
-            forks(metric, secondary(name.trim_start_matches('·')), first, &mut outcome.series)
-                .with_context(|| name.to_owned())?;
-        }
-        Ok(())
-    })
+pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
+    // One method can run in several modes.
+    let mut key = facts(result.field("params"), &[]);
+    key.extend(optional_text(result, "mode").map(|mode| ("mode".into(), mode.into())));
+    key.extend(
+        count(result, "threads")?
+            .filter(|&threads| threads != 1)
+            .map(|threads| ("threads".into(), threads.to_string())),
+    );
+    let outcome = outcomes.of(text(result, "benchmark")?, &params(&key));
+    outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
+
+    let (primary, first) = (result.field("primaryMetric"), outcome.processes);
+    let unit = text(primary, "scoreUnit").context("primaryMetric")?;
+    outcome.summary =
+        Some(Scale::of(unit).seconds(number(primary.field("score"))?)).filter(|seconds| !seconds.is_nan());
+    outcome.processes += forks(primary, TIME, first, &mut outcome.series).context("primaryMetric")?;
+    for (name, metric) in entries(result.field("secondaryMetrics")) {
+        forks(metric, secondary(name.trim_start_matches('·')), first, &mut outcome.series)
+            .with_context(|| name.to_owned())?;
+    }
+    Ok(())
 }
 
 /// Adds a series for each fork of a metric, and gives their number. `forks` is 0 for a run inside the launcher.
 fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Series>) -> Result<usize> {
     let (before, unit) = (all.len(), optional_text(metric, "scoreUnit"));
     let is_sampled = metric.field("rawData").is_null();
+    let mut empty = Series::new(first, name, unit);
+    // Of JMH's units only those per operation and in operations are times of an operation.
+    empty.scale = if unit.is_some_and(|unit| unit.contains("op")) { empty.scale } else { Scale::None };
     each_of(metric, if is_sampled { "rawDataHistogram" } else { "rawData" }, |fork| {
-        let mut series = Series::new(first + all.len() - before, name, unit);
-        // Of JMH's units only those per operation and in operations are times of an operation.
-        series.scale = if unit.is_some_and(|unit| unit.contains("op")) { series.scale } else { Scale::None };
+        let mut series = Series { process: first + all.len() - before, ..empty.clone() };
         match fork {
             Value::Doubles(values) if !is_sampled => series.values = values.to_vec(),
             _ if !is_sampled => series.values = fork.items()?.iter().map(number).collect::<Result<_>>()?,

@@ -6,7 +6,7 @@ use super::harness::{Harness, has_items_with};
 use super::{criterion, go, google, hyperfine, jmh, pyperf, pytest};
 use crate::api::Value;
 use crate::benchmarks::outcome::{Outcome, Outcomes};
-use crate::files::{Storage, gunzip_if_gzip, json};
+use crate::files::{Allowance, Storage, gunzip_if_gzip, json};
 
 /// A file that has one of these is a harness's, so if it is no JSON, it is damaged.
 const MARKS: [&str; 7] = [
@@ -19,12 +19,24 @@ const MARKS: [&str; 7] = [
     "\"context\"",
 ];
 
+/// A JMH file above this size is read a result at a time.
+const LARGE_BYTES: u64 = 1 << 20;
+
 /// `None` if it is no harness's.
 pub fn read(storage: &Storage, path: &str) -> Result<Option<(&'static Harness, Vec<Outcome>)>> {
-    let bytes = gunzip_if_gzip(storage.read_all(path)?)?;
+    let (mut input, size) = storage.read(path)?;
+    if size > LARGE_BYTES && !storage.is_stream(path) {
+        let mut outcomes = Outcomes::default();
+        if json::each_item(input, |result| jmh::add(result, &mut outcomes)).is_ok() && !outcomes.all.is_empty() {
+            return Ok(Some((&jmh::HARNESS, outcomes.all)));
+        }
+        // It is another harness's, or has a fault, whose place only the whole text tells.
+        input = storage.read(path)?.0;
+    }
+    let bytes = gunzip_if_gzip(Allowance::of_file(size).read_all(input, size)?)?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let mut outcomes = Outcomes::default();
-    let document = matches!(text.trim_ascii_start().first(), Some(b'[' | b'{')).then(|| json::parse(text, &|_| true));
+    let document = matches!(text.trim_ascii_start().first(), Some(b'[' | b'{')).then(|| json::parse_in_place(text));
     let harness = match document {
         Some(Ok(document)) => of_json(storage, path, &document, &mut outcomes)?,
         _ if go::read(&String::from_utf8_lossy(text), &mut outcomes)? => Some(&go::HARNESS),

@@ -124,10 +124,10 @@ unsafe extern "C" fn start_thread(info: duckdb_v2_table_function_init_local_info
     }
 }
 
-unsafe extern "C" fn claim(info: duckdb_v2_table_function_claim_batch_info_handle, _: Context, error: ErrorSlot) {
+unsafe extern "C" fn claim(info: duckdb_v2_table_function_claim_batch_info_handle, context: Context, error: ErrorSlot) {
     // SAFETY: the states are what the callbacks above set, and only this thread has the local one.
     unsafe {
-        guard(error, INVALID, || {
+        with_files(context, error, INVALID, || {
             let running = &*state!(duckdb_v2_table_function_claim_batch_get_global_state(info) as Running);
             let worker = &mut *state!(duckdb_v2_table_function_claim_batch_get_local_state(info) as Worker);
             running.parts_done.fetch_add(worker.part.is_some().into(), Ordering::Relaxed);
