@@ -96,6 +96,13 @@ impl Lines {
         self.buffer[self.current.clone()].trim_ascii()
     }
 
+    /// The same with the tabs around it, for a line in which they separate fields.
+    pub fn bytes_with_tabs(&self) -> &[u8] {
+        let line = &self.buffer[self.current.clone()];
+        let is_kept = |byte: &u8| *byte == b'\t' || !byte.is_ascii_whitespace();
+        &line[line.iter().position(is_kept).unwrap_or(0)..line.iter().rposition(is_kept).map_or(0, |last| last + 1)]
+    }
+
     pub fn text(&self) -> Result<&str> {
         str::from_utf8(self.bytes()).map_err(|_| anyhow!("the text is not UTF-8; save the file as UTF-8"))
     }

@@ -31,6 +31,14 @@ def test_real_swf_logs(db, shared):
     assert one(db, "SELECT sum(proc_seconds) FROM iter.utilisation('jobs')") == pytest.approx(503655194)
 
 
+@pytest.mark.parametrize("separator", ["|", ";", "\t"])
+def test_sacct_with_another_separator(db, separator):
+    lines = ["JobName|JobID|NNodes|NodeList", "a,b|1|2|n[1,3]", "|||", "|2|1|"]
+    Path("log").write_bytes("\r\n".join(lines).replace("|", separator).encode())
+    jobs = rows(db, "SELECT job_id, nodes, node_list FROM read_sacct('log')")
+    assert jobs == [("1", 2, "n[1,3]"), ("2", 1, None)]
+
+
 def test_real_sacct_output(db, shared):
     fox = f"{shared}/data/jobs/fox.sacct"
     states = {"COMPLETED": 49, "RUNNING": 32, "PENDING": 31, "CANCELLED": 5, "TIMEOUT": 3, "FAILED": 2}

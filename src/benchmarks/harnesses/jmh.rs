@@ -26,8 +26,8 @@ pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
 
     let (primary, first) = (result.field("primaryMetric"), outcome.processes);
     let unit = text(primary, "scoreUnit").context("primaryMetric")?;
-    outcome.summary =
-        Some(Scale::of(unit).seconds(number(primary.field("score"))?)).filter(|seconds| !seconds.is_nan());
+    outcome.summary = Some(Scale::of(unit).seconds(number(primary.field("score")).context("primaryMetric: score")?))
+        .filter(|seconds| !seconds.is_nan());
     outcome.processes += forks(primary, TIME, first, &mut outcome.series).context("primaryMetric")?;
     for (name, metric) in entries(result.field("secondaryMetrics")) {
         forks(metric, secondary(name.trim_start_matches('·')), first, &mut outcome.series)

@@ -74,8 +74,12 @@ const FREE_TEXT: &[&str] = &[
     "container",
 ];
 
+/// What `--delimiter` or a spreadsheet may have put between fields. Node lists and TRES hold commas, so those will not do.
+const SEPARATORS: [u8; 3] = *b"|;\t";
+
 pub struct Header {
     pub filename: Arc<str>,
+    separator: u8,
     count: usize,
     positions: [Option<usize>; NAMES.len()],
     /// In lower case, with their positions.
@@ -90,35 +94,46 @@ impl Header {
     /// Reads up to the header line. A title may come before it, but no record.
     pub fn find(lines: &mut Lines, filename: Arc<str>) -> Result<Self> {
         while lines.advance()? {
-            let line = &String::from_utf8_lossy(lines.bytes());
-            if is_header(lines.bytes()) {
-                return Header::parse(line, filename);
+            if let Some(separator) = SEPARATORS.into_iter().find(|&separator| is_header(lines.bytes(), separator)) {
+                return Header::parse(&String::from_utf8_lossy(line_of(lines, separator)), separator, filename);
             }
-            if line.split('|').filter(|field| !field.is_empty()).count() > 1 {
+            if lines.bytes().split(|&byte| byte == b'|').filter(|field| !field.is_empty()).count() > 1 {
                 break;
             }
         }
         bail!(
-            "no header line with JobID and | between its names, in UTF-8. Use sacct --parsable2, or after --noheader pass names := 'JobID,State,...'"
+            "no header line with JobID and |, ; or tabs between its names, in UTF-8. Use sacct --parsable2, or after --noheader pass names := 'JobID,State,...'"
         )
     }
 
     /// From the list that was given to `sacct --format`.
     pub fn given(names: &str, filename: Arc<str>) -> Result<Self> {
         let names: Vec<&str> = names.split([',', '|']).map(|name| name.split('%').next().unwrap_or(name)).collect();
-        Ok(Header { is_closed: None, ..Header::parse(&names.join("|"), filename)? })
+        Ok(Header { is_closed: None, ..Header::parse(&names.join("|"), b'|', filename)? })
     }
 
     /// The new header, if this line is one. A job's number rules that out at a glance.
     pub fn replacement(&self, line: &[u8]) -> Result<Option<Self>> {
-        let is_new = !self.has_job_number(line) && is_header(line) && !line.iter().any(u8::is_ascii_digit);
-        is_new.then(|| Header::parse(str::from_utf8(line)?, self.filename.clone())).transpose()
+        let is_new =
+            !self.has_job_number(line) && is_header(line, self.separator) && !line.iter().any(u8::is_ascii_digit);
+        is_new.then(|| Header::parse(str::from_utf8(line)?, self.separator, self.filename.clone())).transpose()
     }
 
-    fn parse(line: &str, filename: Arc<str>) -> Result<Self> {
-        let is_closed = Some(line.ends_with('|'));
+    /// The current line.
+    pub fn line<'a>(&self, lines: &'a Lines) -> &'a [u8] {
+        line_of(lines, self.separator)
+    }
+
+    pub fn is_empty_row(&self, line: &[u8]) -> bool {
+        line.iter().all(|&byte| byte == self.separator)
+    }
+
+    fn parse(line: &str, separator: u8, filename: Arc<str>) -> Result<Self> {
+        let mark = char::from(separator);
+        let is_closed = Some(line.ends_with(mark));
         let mut header = Header {
             filename,
+            separator,
             count: 0,
             positions: [None; _],
             others: vec![],
@@ -127,7 +142,7 @@ impl Header {
             is_closed,
         };
         for (position, name) in
-            line.strip_suffix('|').unwrap_or(line).split('|').map(|name| name.trim().to_lowercase()).enumerate()
+            line.strip_suffix(mark).unwrap_or(line).split(mark).map(|name| name.trim().to_lowercase()).enumerate()
         {
             ensure!(position < limits::COLUMNS, "more columns than the limit of {}", limits::COLUMNS);
             header.count += 1;
@@ -165,28 +180,31 @@ impl Header {
     /// Whether the `next` line goes on with a record that stops within SubmitLine, which can hold line ends.
     pub fn goes_on(&self, record: &str, next: &[u8]) -> bool {
         let Some(position) = self.submit_line else { return false };
-        let fields = record.split('|').count();
+        let fields = record.split(char::from(self.separator)).count();
         let is_short = fields < self.count + usize::from(self.is_closed == Some(true));
         let is_last = position + 1 == self.count && self.is_closed != Some(true);
         fields > position
-            && (is_short || is_last && !(self.has_job_number(next) && next.contains(&b'|')) && !is_header(next))
+            && (is_short
+                || is_last
+                    && !(self.has_job_number(next) && next.contains(&self.separator))
+                    && !is_header(next, self.separator))
     }
 
     fn has_job_number(&self, line: &[u8]) -> bool {
         let id = self.position(SacctKey::JobId).or(self.position(SacctKey::JobIdRaw)).unwrap_or(0);
-        line.split(|&byte| byte == b'|').nth(id).is_some_and(|id| id.first().is_some_and(u8::is_ascii_digit))
+        line.split(|&byte| byte == self.separator).nth(id).is_some_and(|id| id.first().is_some_and(u8::is_ascii_digit))
     }
 
     /// Where each column is in the line. Surplus separators belong to a free-text column, if only one can have them.
     pub fn split(&self, line: &str) -> Result<Vec<Range<usize>>> {
         let mut fields = Vec::with_capacity(self.count + 1);
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'|', line.as_bytes()).chain([line.len()]) {
+        let (mut start, mark) = (0, char::from(self.separator));
+        for end in memchr::memchr_iter(self.separator, line.as_bytes()).chain([line.len()]) {
             fields.push(start..end);
             start = end + 1;
         }
-        if self.is_closed.unwrap_or(fields.len() > self.count && line.ends_with('|')) {
-            ensure!(line.ends_with('|'), "the line does not end in |, as the header does");
+        if self.is_closed.unwrap_or(fields.len() > self.count && line.ends_with(mark)) {
+            ensure!(line.ends_with(mark), "the line does not end in {}, as the header does", mark.escape_default());
             fields.pop();
         }
         if fields.len() == self.count {
@@ -206,7 +224,7 @@ impl Header {
             .filter(|fields| self.free_text.len() == 1 || self.is_plausible(line, fields));
         match (readings.next(), readings.next()) {
             (Some(only), None) => Ok(only),
-            _ => bail!("{counts}, and more than one column can hold a |"),
+            _ => bail!("{counts}, and more than one column can hold a {}", mark.escape_default()),
         }
     }
 
@@ -243,11 +261,15 @@ impl Header {
     }
 }
 
-fn is_header(line: &[u8]) -> bool {
+fn line_of(lines: &Lines, separator: u8) -> &[u8] {
+    if separator == b'\t' { lines.bytes_with_tabs() } else { lines.bytes() }
+}
+
+fn is_header(line: &[u8], separator: u8) -> bool {
     let is_id = |name: &[u8]| {
         [SacctKey::JobId, SacctKey::JobIdRaw]
             .iter()
             .any(|id| name.trim_ascii().eq_ignore_ascii_case(id.name().as_bytes()))
     };
-    line.split(|&byte| byte == b'|').any(is_id)
+    line.split(|&byte| byte == separator).any(is_id)
 }

@@ -73,11 +73,10 @@ impl SacctLog {
         while std::mem::take(&mut self.is_ahead) || self.lines.advance()? {
             self.line = self.lines.number();
             // Several outputs may have been appended to one file.
-            if let Some(header) =
-                self.header.replacement(self.lines.bytes()).with_context(|| format!("line {}", self.line))?
-            {
+            let line = self.header.line(&self.lines);
+            if let Some(header) = self.header.replacement(line).with_context(|| format!("line {}", self.line))? {
                 self.header = Arc::new(header);
-            } else if self.lines.bytes().iter().any(|&byte| byte != b'|') {
+            } else if !self.header.is_empty_row(line) {
                 return self.take_record().map(|()| true);
             }
         }
@@ -87,14 +86,15 @@ impl SacctLog {
     fn take_record(&mut self) -> Result<()> {
         self.record.clear();
         loop {
-            match self.lines.text() {
+            let line = self.header.line(&self.lines);
+            match str::from_utf8(line) {
                 Ok(text) => self.record += text,
-                Err(_) => self.record += &String::from_utf8_lossy(self.lines.bytes()),
+                Err(_) => self.record += &String::from_utf8_lossy(line),
             }
             self.is_ahead = self.header.has_submit_line() && self.lines.advance()?;
             if !self.is_ahead
                 || self.record.len() > RECORD_BYTES
-                || !self.header.goes_on(&self.record, self.lines.bytes())
+                || !self.header.goes_on(&self.record, self.header.line(&self.lines))
             {
                 return Ok(());
             }
