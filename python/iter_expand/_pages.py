@@ -7,6 +7,8 @@ from html import escape
 from pathlib import Path
 
 from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
@@ -24,7 +26,11 @@ td, p, h1 { overflow-wrap: break-word } svg { display: block; width: 600px; max-
 """
 A4_INCHES = (8.27, 11.69)
 MARGIN_INCHES = 0.8
+TOP_INCHES = A4_INCHES[1] - MARGIN_INCHES
 LINE_CHARACTERS = 112
+
+# A figure, or a line with its size in points.
+Piece = Figure | tuple[str, int]
 
 
 def write_html(elements: Iterable[Element], title: str, path: Path) -> None:
@@ -42,22 +48,33 @@ def write_html(elements: Iterable[Element], title: str, path: Path) -> None:
 
 
 def write_pdf(elements: Iterable[Element], title: str, path: Path) -> None:
-    """Text fills A4 pages. A figure keeps its own size and stays a vector drawing, so each has a page to itself."""
     with rc_context(SETTINGS), PdfPages(path, metadata={"Title": title, "CreationDate": None}) as pages:
-        lines: list[tuple[str, int]] = []
-        for element in elements:
-            if not isinstance(element, Figure):
-                lines += _lines(element)
-                continue
-            # Its caption says what its heading would.
-            _write_text(pages, lines[:-1])
-            pages.savefig(element)
-            lines = []
-        _write_text(pages, lines)
+        page, top = Figure(figsize=A4_INCHES), TOP_INCHES
+        for block in _blocks(elements):
+            if top - sum(map(_height, block)) < MARGIN_INCHES and top < TOP_INCHES:
+                pages.savefig(page)
+                page, top = Figure(figsize=A4_INCHES), TOP_INCHES
+            for piece in block:
+                top -= _height(piece)
+                _place(page, piece, top)
+        pages.savefig(page)
+
+
+def _blocks(elements: Iterable[Element]) -> Iterator[list[Piece]]:
+    """What must stay on one page: a line or a figure, with the headings before it."""
+    block: list[Piece] = []
+    for element in elements:
+        pieces: Iterable[Piece] = [element] if isinstance(element, Figure) else _lines(element)
+        for piece in pieces:
+            block.append(piece)
+            if not isinstance(element, Heading):
+                yield block
+                block = []
+    yield block
 
 
 def _lines(element: Heading | str | Printed) -> Iterator[tuple[str, int]]:
-    """Each with its size in points. The smallest are of tables."""
+    """The smallest are of tables."""
     if isinstance(element, Heading):
         size = 18 - 3 * element.level
         yield from ((line, size) for line in textwrap.wrap(element.text, 750 // size))
@@ -71,13 +88,36 @@ def _lines(element: Heading | str | Printed) -> Iterator[tuple[str, int]]:
             yield from ((part, 7) for part in textwrap.wrap(line, LINE_CHARACTERS, subsequent_indent=" " * 8))
 
 
-def _write_text(pages: PdfPages, lines: list[tuple[str, int]]) -> None:
-    width, height = A4_INCHES
-    while lines:
-        page, top = Figure(figsize=A4_INCHES), height - MARGIN_INCHES
-        while lines and top > MARGIN_INCHES:
-            line, size = lines.pop(0)
-            top -= size * (2.2 if size > 8 else 1.5) / 72
-            family, weight = "monospace" if size == 7 else "sans-serif", "bold" if size > 8 else "normal"
-            page.text(MARGIN_INCHES / width, top / height, line, fontsize=size, family=family, fontweight=weight)
-        pages.savefig(page)
+def _height(piece: Piece) -> float:
+    """In inches, with the space above it."""
+    if isinstance(piece, Figure):
+        return min(piece.get_figheight() + 0.1, TOP_INCHES - MARGIN_INCHES - 0.5)
+    return piece[1] * (2.2 if piece[1] > 8 else 1.5) / 72
+
+
+def _place(page: Figure, piece: Piece, bottom: float) -> None:
+    if isinstance(piece, Figure):
+        page.add_artist(_Inset(piece, bottom))
+        return
+    line, size = piece
+    family, weight = "monospace" if size == 7 else "sans-serif", "bold" if size > 8 else "normal"
+    x, y = MARGIN_INCHES / A4_INCHES[0], bottom / A4_INCHES[1]
+    page.text(x, y, line, fontsize=size, family=family, fontweight=weight)
+
+
+class _Inset(Artist):
+    """A figure on a page, where it stays a vector drawing."""
+
+    def __init__(self, drawn: Figure, bottom: float) -> None:
+        super().__init__()
+        self.drawn, self.bottom = drawn, bottom
+
+    def draw(self, renderer: RendererBase) -> None:
+        height = _height(self.drawn) - 0.1
+        self.drawn.set_size_inches(self.drawn.get_figwidth(), height)
+        self.drawn.draw_without_rendering()
+        self.drawn.set_layout_engine("none")
+        # A PDF is drawn in points.
+        self.drawn.set_dpi(72)
+        self.drawn.bbox_inches.bounds = (MARGIN_INCHES, self.bottom, self.drawn.get_figwidth(), height)
+        self.drawn.draw(renderer)

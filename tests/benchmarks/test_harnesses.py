@@ -169,7 +169,7 @@ def test_many_files_on_many_threads_keep_their_ids_and_order(db):
     assert len(rows(db, "FROM bench_expand('many') LIMIT 3")) == 3
 
     for number in [100, 101]:
-        save("[{\"benchmark\":", f"many/{number}.json")
+        save('[{"benchmark":', f"many/{number}.json")
     assert one(db, "SELECT count(DISTINCT run_id) FROM bench_expand('many', runs := [0, 199])") == 200
     with pytest.raises(duckdb.Error, match=r"many/100\.json"):
         rows(db, "SELECT count(*) FROM bench_expand('many')")

@@ -101,7 +101,9 @@ def test_the_numbers_in_the_report():
     cli("report", "runs.parquet", "report.html", "--force", "--metric", "t_spawn")
     assert "<td>2→4</td><td>Baseline</td><td>0.500</td><td>7</td><td>ties with Merge" in Path("report.html").read_text()
     cli("report", "runs.parquet", "report.pdf")
-    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
+    pdf = Path("report.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"/Subtype /Image" not in pdf
+    assert set(re.findall(rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", pdf)) == {(b"595", b"841")}, "A4"
 
 
 def test_the_report_shows_every_cell():
