@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from iter_expand._loading import connect
+from iter_expand._signals import interruptible
 
 Rows = list[tuple[Any, ...]]
 
@@ -34,7 +35,7 @@ def exactly(paths: Sequence[str | os.PathLike[str]]) -> str:
 
 def quiet_connection() -> duckdb.DuckDBPyConnection:
     """Without DuckDB's own progress bar, as the commands show theirs."""
-    return connect().execute("SET enable_progress_bar = false")
+    return interruptible(connect()).execute("SET enable_progress_bar = false")
 
 
 @cache
@@ -44,4 +45,4 @@ def _task_database() -> duckdb.DuckDBPyConnection:
 
 def task_connection() -> duckdb.DuckDBPyConnection:
     """For a task that has one core. A process loads the extension once, however many tasks it runs."""
-    return _task_database().cursor().execute("SET enable_progress_bar = false")
+    return interruptible(_task_database().cursor()).execute("SET enable_progress_bar = false")

@@ -84,3 +84,17 @@ def test_an_interrupted_command_exits_with_130_and_leaves_nothing(number):
         child.send_signal(number)
         assert (child.wait(60), child.stderr.read()) == (130, b"")
     assert sorted(os.listdir()) == ["examples", "runs.parquet"]
+
+
+def test_a_signal_ends_a_query_that_gives_no_rows(pinned):
+    """The pipe has no end, so only the signal can end the reading of it."""
+    os.mkfifo("runs.jsonl")
+    words = [sys.executable, "-m", "iter_expand", "check", "runs.jsonl"]
+    with subprocess.Popen(words, env=ENVIRONMENT) as child, open("runs.jsonl", "wb", buffering=0) as pipe:
+        pipe.write(b"\n" * 2**20)
+        child.terminate()
+        with pytest.raises(BrokenPipeError):
+            for _ in range(1000):
+                pipe.write(b"\n" * 2**20)
+                time.sleep(0.02)
+    assert child.returncode == 130
