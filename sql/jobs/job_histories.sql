@@ -1,5 +1,6 @@
 -- What the other job macros start from: each job's event times, and all that the state machine made of its events.
 -- Example: FROM iter.job_histories('examples/events.csv')
+-- job_id: The job, as the events name it
 -- times: The job's event times
 -- history: A struct, whose fields that end in _at are positions in times
 CREATE MACRO job_histories(events) AS TABLE

@@ -1,6 +1,15 @@
 -- A row for each job in a table of events: job_id, time, state and, optionally, resources.
 -- Example: FROM iter.job_lifecycle('examples/events.csv')
+-- job_id: The job, as the events name it
 -- state: The state after the last event
+-- submit_time: When the job was first submitted
+-- start_time: When it first started; NULL if it never did
+-- end_time: When it ended; NULL if it has not
+-- wait_s: Seconds from submission to the first start
+-- run_s: Seconds running
+-- paused_s: Seconds suspended or swapped out
+-- requeued_s: Seconds back in the queue after the first start
+-- turnaround_s: Seconds from submission to the end
 -- phases: Phases begun
 -- visited_resources: Each resource that the job ran on, and its ancestors by the slashes in its name
 -- started_on: The first resource of each start

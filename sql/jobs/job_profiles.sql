@@ -1,5 +1,6 @@
 -- Each job's consumption profile for the hardware that it started on.
 -- Example: FROM iter.job_profiles('examples/events.csv', 'examples/resources.csv', 'examples/products.csv', 'examples/profiles.json')
+-- job_id: The job, as the events name it
 -- product: The product of the first resource that the job started on, or of its nearest ancestor that has one
 -- hardware_type: That product's type; NULL if it is not listed
 -- profile_idx: The chosen profile's position among the job's, from 0; NULL if it has none

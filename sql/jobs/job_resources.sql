@@ -1,5 +1,6 @@
 -- Each resource that each job visited, with its ancestors by a table of name and parent.
 -- Example: FROM iter.job_resources('examples/events.csv', 'examples/resources.csv')
+-- job_id: The job, as the events name it
 -- resource: A resource that the job ran on, or one above such a resource
 CREATE MACRO job_resources(events, resource_tree) AS TABLE
 WITH RECURSIVE __iter_visited AS (

@@ -1,5 +1,6 @@
 -- The resource history: a row for each stretch in which a job's phase, state and allocation did not change.
 -- Example: FROM iter.job_stretches('examples/events.csv')
+-- job_id: The job, as the events name it
 -- stretch_idx: The stretch's position in its job, from 0
 -- phase_idx: The phase, from 0; NULL before the first start
 -- state: The state during the stretch

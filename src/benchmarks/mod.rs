@@ -2,7 +2,7 @@
 
 mod harnesses;
 mod outcome;
-mod reading;
+mod pass;
 mod runs;
 mod source;
 mod values;

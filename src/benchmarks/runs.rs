@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::harnesses::Keys;
-use super::reading::BenchRun;
+use super::pass::BenchRun;
 use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Function, Parameter, Type, Type::*, Value, rows};

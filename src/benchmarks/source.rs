@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::reading::{Listed, Reading};
+use super::pass::{Listed, Pass};
 use crate::api::{Arguments, Condition, Files, Parameter, Selection};
 use crate::files::{Match, Storage, file_name, files_below, resolve};
 
@@ -30,19 +30,19 @@ impl BenchSource {
         })
     }
 
-    pub fn read(&self, conditions: &[Condition]) -> Result<Reading> {
+    pub fn read(&self, conditions: &[Condition]) -> Result<Pass> {
         let selection = self.selection.clone().with(conditions);
         // A share is of all runs, so they are counted first.
         let total = if selection.shard.1 == 1 {
             i64::MAX
         } else {
-            let mut files = self.reading(Vec::from([0..i64::MAX; 1]))?.in_turn();
+            let mut files = self.pass(Vec::from([0..i64::MAX; 1]))?.in_turn();
             files.try_fold(0, |total, runs| anyhow::Ok(total + runs?.len() as i64))?
         };
-        self.reading(selection.ids(total))
+        self.pass(selection.ids(total))
     }
 
-    fn reading(&self, ids: Vec<Range<i64>>) -> Result<Reading> {
+    fn pass(&self, ids: Vec<Range<i64>>) -> Result<Pass> {
         let (storage, mut files) = (self.storage.renewed(), Vec::new());
         for path in &self.paths {
             let matches = match resolve(&storage, path)? {
@@ -58,7 +58,7 @@ impl BenchSource {
                 }
             }
         }
-        Reading::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors)
+        Pass::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::outcome::{Series, finite};
-use super::reading::{BenchRun, Reading};
+use super::pass::{BenchRun, Pass};
 use super::runs;
 use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::RowColumn;
@@ -98,12 +98,12 @@ impl Table for ValueTable {
     }
 
     fn scan(&self, _: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        let (reading, columns) = (Arc::new(self.source.read(conditions)?), self.columns.clone());
-        let parts = reading.parts();
+        let (pass, columns) = (Arc::new(self.source.read(conditions)?), self.columns.clone());
+        let parts = pass.parts();
         let cursor = move || {
             Box::new(ValueCursor {
                 columns: columns.clone(),
-                reading: reading.clone(),
+                pass: pass.clone(),
                 claimed: None,
                 runs: Vec::new(),
                 pending: Vec::new(),
@@ -117,7 +117,7 @@ impl Table for ValueTable {
 
 struct ValueCursor {
     columns: Arc<[ValueColumn]>,
-    reading: Arc<Reading>,
+    pass: Arc<Pass>,
     /// A part that `advance` has not begun.
     claimed: Option<Result<Vec<BenchRun>>>,
     runs: Vec<BenchRun>,
@@ -148,7 +148,7 @@ impl ValueCursor {
 
 impl Cursor for ValueCursor {
     fn claim(&mut self) -> Option<usize> {
-        let (position, runs) = self.reading.claim()?;
+        let (position, runs) = self.pass.claim()?;
         self.claimed = Some(runs);
         Some(position)
     }

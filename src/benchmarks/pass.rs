@@ -27,7 +27,7 @@ pub struct Listed {
     pub is_named: bool,
 }
 
-pub struct Reading {
+pub struct Pass {
     source: String,
     storage: Storage,
     files: Vec<Listed>,
@@ -52,7 +52,7 @@ struct Tally {
 
 type Content = Option<(&'static Harness, Vec<Outcome>)>;
 
-impl Reading {
+impl Pass {
     pub fn new(
         source: &str,
         storage: Storage,
@@ -62,7 +62,7 @@ impl Reading {
     ) -> Result<Self> {
         ensure!(!files.is_empty(), "{source}: {UNKNOWN}");
         let (source, unclaimed) = (source.into(), AtomicUsize::new(if ids.is_empty() { files.len() } else { 0 }));
-        Ok(Reading {
+        Ok(Pass {
             source,
             storage,
             files,
