@@ -197,10 +197,12 @@ def test_no_result_depends_on_settings():
     runs = study_runs([(2, 8), (8, 2, 4)], repetitions=5)
     write([run | {"campaign": name} for name in ["a", "A", None] for run in runs[: 45 + len(name or "")]])
     examples = rows(iter_expand.connect(), "SELECT kind, name, example FROM iter.functions()")
+    # DuckDB 1.5.6 would take query_table('profiles.json') for this module's `json`.
+    always = "SET threads = 1; SET python_enable_replacements = false"
     for kind, name, example in examples:
         query = f"FROM {name}('runs.parquet')" if kind == "view" else example
         usual, unusual = (
-            iter_expand.connect().execute(f"SET threads = 1; {first}; {query}").fetchall() for first in ("", SETTINGS)
+            iter_expand.connect().execute(f"{always}; {first}; {query}").fetchall() for first in ("", SETTINGS)
         )
         assert unusual == usual, name
 
