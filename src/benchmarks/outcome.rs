@@ -157,10 +157,16 @@ impl Outcome {
 pub struct Outcomes {
     pub all: Vec<Outcome>,
     pub shared: Arc<Facts>,
+    /// Only `bench_runs` shows facts, and JMH repeats about twenty in every result.
+    pub needs_facts: bool,
     positions: HashMap<(String, String), usize>,
 }
 
 impl Outcomes {
+    pub fn new(needs_facts: bool) -> Self {
+        Outcomes { needs_facts, ..Outcomes::default() }
+    }
+
     /// A second entry of the same key gets the same outcome, and adds its processes to that.
     pub fn of(&mut self, benchmark: &str, params: &str) -> &mut Outcome {
         let position = self.position(benchmark, params);

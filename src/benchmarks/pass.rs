@@ -34,6 +34,7 @@ pub struct Pass {
     /// The selected ones, ascending.
     ids: Vec<Range<i64>>,
     ignore_errors: bool,
+    needs_facts: bool,
     unclaimed: AtomicUsize,
     tally: Mutex<Tally>,
     turn: Condvar,
@@ -59,6 +60,7 @@ impl Pass {
         files: Vec<Listed>,
         ids: Vec<Range<i64>>,
         ignore_errors: bool,
+        needs_facts: bool,
     ) -> Result<Self> {
         ensure!(!files.is_empty(), "{source}: {UNKNOWN}");
         let (source, unclaimed) = (source.into(), AtomicUsize::new(if ids.is_empty() { files.len() } else { 0 }));
@@ -68,6 +70,7 @@ impl Pass {
             files,
             ids,
             ignore_errors,
+            needs_facts,
             unclaimed,
             tally: Mutex::default(),
             turn: Condvar::new(),
@@ -109,7 +112,7 @@ impl Pass {
     }
 
     fn content(&self, file: &Listed) -> Result<Content> {
-        let content = contain(|| harnesses::read(&self.storage, &file.path))?;
+        let content = contain(|| harnesses::read(&self.storage, &file.path, self.needs_facts))?;
         ensure!(content.is_some() || !file.is_named, UNKNOWN);
         Ok(content)
     }

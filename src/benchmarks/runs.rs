@@ -18,7 +18,7 @@ pub const FUNCTION: Function = Function {
     options: OPTIONS,
     headings: |arguments| Ok(rows::headings(&columns(arguments)?)),
     bind: |files, arguments| {
-        let source = BenchSource::bind(files, arguments)?;
+        let source = BenchSource::bind(files, arguments)?.with_facts();
         let each = |runs: Result<Vec<BenchRun>>| {
             runs.map_or_else(|error| vec![Err(error)], |runs| runs.into_iter().map(Ok).collect())
         };

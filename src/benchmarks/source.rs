@@ -16,6 +16,7 @@ pub struct BenchSource {
     paths: Vec<String>,
     selection: Selection,
     ignore_errors: bool,
+    needs_facts: bool,
 }
 
 impl BenchSource {
@@ -27,7 +28,12 @@ impl BenchSource {
             paths,
             selection: arguments.selection()?,
             ignore_errors: arguments.flag(Parameter::IGNORE_ERRORS)?,
+            needs_facts: false,
         })
+    }
+
+    pub fn with_facts(self) -> Self {
+        BenchSource { needs_facts: true, ..self }
     }
 
     pub fn read(&self, conditions: &[Condition]) -> Result<Pass> {
@@ -58,7 +64,7 @@ impl BenchSource {
                 }
             }
         }
-        Pass::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors)
+        Pass::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors, self.needs_facts)
     }
 }
 

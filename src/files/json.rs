@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::panic::resume_unwind;
+use std::thread;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiter::{Jiter, JiterError, NumberAny, NumberInt, Peek};
 
 use crate::api::{Value, limits};
@@ -18,29 +20,41 @@ pub fn parse_in_place(text: &[u8]) -> Result<Value<'_>> {
     Parser::new(text, text).placing_errors(&|_| true)
 }
 
-/// The items of a document that is one array, with little more than one of them in memory. Errors name no place.
-pub fn each_item(mut input: impl Read, mut each: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+/// The objects of a document that is one array of them, with a few megabytes of it in memory. It is cut wherever the
+/// first object's opening recurs, so that two threads can parse it. A wrong cut leaves a piece that is no JSON: an
+/// error may thus come from a sound document, and names no place.
+pub fn each_object(mut input: impl Read, mut each: impl FnMut(&Value) -> Result<()>) -> Result<()> {
     let mut text = Vec::new();
+    let mut read_more = |text: &mut Vec<u8>| {
+        let wanted = text.len().max(2 << 20);
+        input.by_ref().take(wanted as u64).read_to_end(text).map(|read| read < wanted)
+    };
+    let mut is_all = read_more(&mut text)?;
+    text = text.trim_ascii_start().strip_prefix(b"[").context("no array")?.trim_ascii_start().into();
+    let opening = text[..memchr::memchr(b':', &text).context("no object")?].to_vec();
+    ensure!(opening.starts_with(b"{"), "no object");
     loop {
-        let wanted = text.len().max(1 << 18);
-        let is_all = input.by_ref().take(wanted as u64).read_to_end(&mut text)? < wanted;
-        let (mut parser, mut start) = (Parser::new(&text, &text), 0);
-        let mut next = parser.json.next_array()?;
-        while let Some(first) = next {
-            start = parser.json.current_index();
-            match parser.value(first, 1).and_then(|item| Ok((item, parser.json.array_step()?))) {
-                Ok((item, following)) if is_all || following.is_some() => next = each(&item).map(|()| following)?,
-                Err(error) if is_all => return Err(error),
-                _ => break,
-            }
-        }
+        let starts: Vec<usize> = memchr::memmem::find_iter(&text, &opening).collect();
+        let last = *starts.last().context("no object")?;
+        let pieces = starts.windows(2).map(|pair| (&text[pair[0]..pair[1]], b","));
+        let pieces = pieces.chain(is_all.then_some((&text[last..], b"]")));
+        let objects: Option<Vec<_>> = pieces.map(|(piece, end)| piece.trim_ascii_end().strip_suffix(end)).collect();
+        parse_on_two_threads(&objects.context("a wrong cut")?)?.try_for_each(|object| each(&object))?;
         if is_all {
-            return Ok(parser.json.finish()?);
+            return Ok(());
         }
-        // What is left begins an array again.
-        text.drain(..start.saturating_sub(1));
-        text[0] = b'[';
+        text.drain(..last);
+        is_all = read_more(&mut text)?;
     }
+}
+
+fn parse_on_two_threads<'a>(documents: &[&'a [u8]]) -> Result<impl Iterator<Item = Value<'a>> + use<'a>> {
+    let parse_all = |texts: &[&'a [u8]]| texts.iter().map(|text| parse_in_place(text)).collect::<Result<Vec<_>>>();
+    let (first, second) = documents.split_at(documents.len() / 2);
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, || parse_all(second))?;
+        Ok(parse_all(first)?.into_iter().chain(helper.join().unwrap_or_else(|panic| resume_unwind(panic))?))
+    })
 }
 
 struct Parser<'a, 'v> {

@@ -177,12 +177,17 @@ def test_many_files_on_many_threads_keep_their_ids_and_order(db):
 
 @pytest.mark.parametrize("indent", [None, 4])
 def test_a_large_jmh_file_gives_each_result_once_or_the_place_of_its_fault(db, indent):
-    lengths = [*range(1, 600), 100_000, 3]
+    lengths = [*range(1, 600), 1_000_000, 3]
     text = json.dumps([jmh(f"b{n}-{i}", "s/op", rawData=[[0.125] * n]) for i, n in enumerate(lengths)], indent=indent)
     assert len(text) > 1 << 20
     counts = "SELECT n_values FROM bench_runs(?)"
     assert rows(db, counts, save(text + " " * 600_000)) == [(length,) for length in lengths]
-    for damaged in [text[:-1], text + "]"]:
+    # One whose keys come in another order, and one that holds what looks like the start of a result.
+    first, *others = json.loads(text)
+    for last in [dict(reversed(first.items())), first | {"params": {"benchmark": "inner"}}]:
+        uneven = json.dumps([*others, last], indent=indent)
+        assert rows(db, counts, save(uneven)) == [(length,) for length in [*lengths[1:], 1]]
+    for damaged in [text[:-1], text + "]", text[:-1] + ",]"]:
         with pytest.raises(duckdb.Error, match=f"damaged or cut short.*line {text.count(chr(10)) + 1}"):
             rows(db, counts, save(damaged))
 

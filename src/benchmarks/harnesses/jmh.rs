@@ -21,8 +21,11 @@ pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
             .filter(|&threads| threads != 1)
             .map(|threads| ("threads".into(), threads.to_string())),
     );
+    let needs_facts = outcomes.needs_facts;
     let outcome = outcomes.of(text(result, "benchmark")?, &params(&key));
-    outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
+    if needs_facts {
+        outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
+    }
 
     let (primary, first) = (result.field("primaryMetric"), outcome.processes);
     let unit = text(primary, "scoreUnit").context("primaryMetric")?;

@@ -19,23 +19,23 @@ const MARKS: [&str; 7] = [
     "\"context\"",
 ];
 
-/// A JMH file above this size is read a result at a time.
+/// A JMH file above this size is read some results at a time.
 const LARGE_BYTES: u64 = 1 << 20;
 
 /// `None` if it is no harness's.
-pub fn read(storage: &Storage, path: &str) -> Result<Option<(&'static Harness, Vec<Outcome>)>> {
+pub fn read(storage: &Storage, path: &str, needs_facts: bool) -> Result<Option<(&'static Harness, Vec<Outcome>)>> {
     let (mut input, size) = storage.read(path)?;
     if size > LARGE_BYTES && !storage.is_stream(path) {
-        let mut outcomes = Outcomes::default();
-        if json::each_item(input, |result| jmh::add(result, &mut outcomes)).is_ok() && !outcomes.all.is_empty() {
+        let mut outcomes = Outcomes::new(needs_facts);
+        if json::each_object(input, |result| jmh::add(result, &mut outcomes)).is_ok() && !outcomes.all.is_empty() {
             return Ok(Some((&jmh::HARNESS, outcomes.all)));
         }
-        // It is another harness's, or has a fault, whose place only the whole text tells.
+        // It is another harness's, is laid out unevenly, or has a fault, whose place only the whole text tells.
         input = storage.read(path)?.0;
     }
     let bytes = gunzip_if_gzip(Allowance::of_file(size).read_all(input, size)?)?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let mut outcomes = Outcomes::default();
+    let mut outcomes = Outcomes::new(needs_facts);
     let document = matches!(text.trim_ascii_start().first(), Some(b'[' | b'{')).then(|| json::parse_in_place(text));
     let harness = match document {
         Some(Ok(document)) => of_json(storage, path, &document, &mut outcomes)?,
