@@ -337,7 +337,8 @@ value_from! {
 
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
     fn from(value: Option<T>) -> Self {
-        value.map_or(Value::Null, Into::into)
+        // With `map_or`, the unused NULL would cost a call of its destructor for every cell.
+        if let Some(value) = value { value.into() } else { Value::Null }
     }
 }
 
