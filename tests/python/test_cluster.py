@@ -2,7 +2,8 @@
 
 import json
 import os
-import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,37 +24,50 @@ SPEC = {
     "impute": [{"name": "nc", "method": "global_mean"}],
 }
 COLUMNS = ["spawn_strategy", "np", "nc", "t_iter"]
+WORKER = "--no-nanny --nthreads 1 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": "127.0.0.1:0",
-        "env": {"PYTHONPATH": ENVIRONMENT["PYTHONPATH"]},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster, Client(cluster) as client:
         yield client
 
 
+@pytest.fixture(scope="module")
+def workers():
+    """Processes by name. The tests replace a killed one themselves, since Dask's nanny does not always."""
+    running = {}
+    yield running
+    for process in running.values():
+        process.kill()
+        process.wait()
+
+
 @pytest.fixture(params=["undisturbed", "a worker is killed"])
-def run(request, client):
+def run(request, client, workers, tmp_path_factory):
     """Runs a job on the cluster, and may kill a worker once that has finished some tasks and holds more."""
     write([run for runs in study.configurations(repetitions=4) for run in runs], row_group_size=7)
-    client.wait_for_workers(2)
+    while len(workers) < 2:
+        folder = tmp_path_factory.mktemp("worker")
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", client.scheduler.address, *WORKER.split()]
+        workers[folder.name] = subprocess.Popen([*command, "--name", folder.name], cwd=folder, env=ENVIRONMENT)
+    known, deadline = client.cluster.scheduler.workers, time.monotonic() + 120
+    while {worker.name for worker in list(known.values())} != set(workers):
+        assert time.monotonic() < deadline, "the workers did not start"
+        time.sleep(0.05)
 
     def run(job):
         if request.param == "undisturbed":
             return job()
-        address, pid = next(iter(client.run(os.getpid).items()))
-        worker = client.cluster.scheduler.workers[address]
+        worker = next(iter(known.values()))
         with ThreadPoolExecutor(1) as pool:
             result = pool.submit(job)
             while not (worker.processing and worker.has_what):
                 assert not result.done(), f"the job ended before a worker could be killed: {result.exception()}"
                 time.sleep(0.001)
-            os.kill(pid, signal.SIGKILL)
+            victim = workers.pop(worker.name)
+            victim.kill()
+            victim.wait()
             return result.result()
 
     return run
