@@ -49,7 +49,8 @@ pub fn each_object(mut input: impl Read, mut each: impl FnMut(&Value) -> Result<
 }
 
 fn parse_on_two_threads<'a>(documents: &[&'a [u8]]) -> Result<impl Iterator<Item = Value<'a>> + use<'a>> {
-    let parse_all = |texts: &[&'a [u8]]| texts.iter().map(|text| parse_in_place(text)).collect::<Result<Vec<_>>>();
+    let parse_all =
+        |texts: &[&'a [u8]]| texts.iter().map(|text| Parser::new(text, text).item()).collect::<Result<Vec<_>>>();
     let (first, second) = documents.split_at(documents.len() / 2);
     thread::scope(|scope| {
         let helper = thread::Builder::new().spawn_scoped(scope, || parse_all(second))?;
@@ -91,6 +92,14 @@ impl<'a, 'v> Parser<'a, 'v> {
         };
         self.json.finish()?;
         Ok(document)
+    }
+
+    /// A text that is one item of the document's array, and so one level deep already.
+    fn item(mut self) -> Result<Value<'v>> {
+        let first = self.json.peek()?;
+        let item = self.value(first, 1)?;
+        self.json.finish()?;
+        Ok(item)
     }
 
     fn object(&mut self, is_wanted: &dyn Fn(&str) -> bool, depth: usize) -> Result<Value<'v>> {

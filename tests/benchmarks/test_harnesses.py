@@ -192,6 +192,17 @@ def test_a_large_jmh_file_gives_each_result_once_or_the_place_of_its_fault(db, i
             rows(db, counts, save(damaged))
 
 
+@pytest.mark.parametrize("padding", [0, 2 << 20], ids=["small", "large"])
+def test_the_limit_of_nesting_is_the_same_for_a_jmh_file_of_any_size(db, padding):
+    def nested(lists):
+        result = jmh("a", "s/op", rawData=[[1]]) | {"deep": json.loads("[" * lists + "]" * lists)}
+        return save(json.dumps([result]) + " " * padding)
+
+    assert rows(db, "SELECT n_values FROM bench_runs(?)", nested(63)) == [(1,)]
+    with pytest.raises(duckdb.Error, match="limit of 64 levels"):
+        rows(db, "FROM bench_runs(?)", nested(64))
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
