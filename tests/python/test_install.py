@@ -30,10 +30,14 @@ def test_install(route):
         environment["PATH"] = os.pathsep.join(folder for folder in folders if not shutil.which("cargo", path=folder))
     else:
         package = f"git+file://{ROOT}"
-        # The dependencies have been compiled once already.
-        environment.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))
+        # A copy saves compiling the dependencies. In the original, the last commit's library would replace that of the
+        # working tree, and the other tests would run on it.
+        compiled = Path(environment.get("CARGO_TARGET_DIR", ROOT / "target"))
+        shutil.copytree(compiled / "release", "target/release")
+        environment["CARGO_TARGET_DIR"] = os.path.abspath("target")
     run(sys.executable, "-m", "venv", "fresh")
     run("fresh/bin/pip", "install", "--quiet", package)
+    shutil.rmtree("target", ignore_errors=True)
     count = "SELECT count(*) FROM parent_groups"
     assert run("fresh/bin/iter-expand", "shell", "examples/sample", "--", "-csv", "-noheader", "-c", count) == "128\n"
     api = "import iter_expand; print(*iter_expand.connect().execute('SELECT iter_expand_api(), version()').fetchone())"
