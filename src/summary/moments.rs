@@ -69,7 +69,15 @@ impl Summary {
         }
     }
 
-    pub fn merge(&mut self, other: &Summary) {
+    /// Rounding depends on the order of the parts, and threads bring them in any, so they are put in a fixed one.
+    pub fn merged(mut parts: Vec<Summary>) -> Self {
+        parts.sort_unstable_by_key(|part| (part.finite, [part.sum, part.comp, part.m2].map(f64::to_bits)));
+        let mut merged = Summary::default();
+        parts.iter().for_each(|part| merged.merge(part));
+        merged
+    }
+
+    fn merge(&mut self, other: &Summary) {
         self.nulls += other.nulls;
         self.nans += other.nans;
         self.negative_infinities += other.negative_infinities;

@@ -17,12 +17,6 @@ pub fn scalars() -> Vec<Scalar> {
         let fields = stored_fields();
         Scalar::new(name, [Any], struct_type(&fields), move |[input]| Ok(to_struct(&fields, &make(input)?)))
     };
-    let by_position = |name, add: fn(&mut Summary, &Value) -> Result<()>| {
-        let fields = stored_fields();
-        Scalar::new(name, [Any], struct_type(&fields).list(), move |[lists]| {
-            Ok(Value::list(positions(lists, add)?.iter().map(|summary| to_struct(&fields, summary))))
-        })
-    };
     let figures = figure_fields();
     vec![
         Scalar::new("iter_bucket", [Double], Integer, |[value]| {
@@ -31,14 +25,10 @@ pub fn scalars() -> Vec<Scalar> {
         one("iter_summary", Summary::read),
         one("iter_summarize", |values| Ok(Summary::of(&values.numbers_or_none()?))),
         one("iter_merge_summaries", |summaries| {
-            let mut merged = Summary::default();
-            summaries.items_or_none()?.iter().try_for_each(|summary| merge(&mut merged, summary))?;
-            Ok(merged)
+            Ok(Summary::merged(summaries.items_or_none()?.iter().map(part).collect::<Result<_>>()?))
         }),
-        by_position("iter_summarize_lists", |summary, value| {
-            value.present().map(Value::number).transpose().map(|value| summary.add(value))
-        }),
-        by_position("iter_merge_list_summaries", merge),
+        by_position("iter_summarize_lists", |value| value.present().map(Value::number).transpose(), summarize),
+        by_position("iter_merge_list_summaries", part, Summary::merged),
         Scalar::new("iter_summary_stats", [Any], struct_type(&figures), move |[summary]| {
             summary.present().map_or(Ok(Value::Null), |summary| Ok(to_struct(&figures, &Summary::read(summary)?)))
         }),
@@ -51,27 +41,49 @@ pub fn scalars() -> Vec<Scalar> {
 }
 
 /// NULL is the summary of a site that has no such group.
-fn merge(merged: &mut Summary, stored: &Value) -> Result<()> {
-    stored.present().map_or(Ok(()), |stored| Summary::read(stored).map(|summary| merged.merge(&summary)))
+fn part(stored: &Value) -> Result<Summary> {
+    stored.present().map_or(Ok(Summary::default()), Summary::read)
 }
 
-/// A summary for each position of some lists of one length. NULL and empty lists are passed over.
-fn positions(lists: &Value, add: fn(&mut Summary, &Value) -> Result<()>) -> Result<Vec<Summary>> {
-    let mut summaries = Vec::new();
+/// Sorted, for the reason that `Summary::merged` gives.
+fn summarize(mut values: Vec<Option<f64>>) -> Summary {
+    values.sort_unstable_by_key(|value| value.map(f64::to_bits));
+    let mut summary = Summary::default();
+    values.into_iter().for_each(|value| summary.add(value));
+    summary
+}
+
+/// A function that gives a summary for each position of some lists.
+fn by_position<T: 'static>(
+    name: &'static str,
+    read: fn(&Value) -> Result<T>,
+    combine: fn(Vec<T>) -> Summary,
+) -> Scalar {
+    let fields = stored_fields();
+    Scalar::new(name, [Any], struct_type(&fields).list(), move |[lists]| {
+        Ok(Value::list(positions(lists, read)?.into_iter().map(|items| to_struct(&fields, &combine(items)))))
+    })
+}
+
+/// The items at each position of some lists of one length. NULL and empty lists are passed over.
+fn positions<T>(lists: &Value, read: fn(&Value) -> Result<T>) -> Result<Vec<Vec<T>>> {
+    let mut positions = Vec::new();
     for list in lists.items_or_none()?.iter() {
         let items = list.items_or_none()?;
-        if summaries.is_empty() {
-            summaries.resize_with(items.len(), Summary::default);
+        if positions.is_empty() {
+            positions.resize_with(items.len(), Vec::new);
         }
         ensure!(
-            [0, summaries.len()].contains(&items.len()),
+            [0, positions.len()].contains(&items.len()),
             "lists of length {} and {} cannot be summarised together",
-            summaries.len(),
+            positions.len(),
             items.len()
         );
-        summaries.iter_mut().zip(items.iter()).try_for_each(|(summary, item)| add(summary, item))?;
+        for (position, item) in positions.iter_mut().zip(items.iter()) {
+            position.push(read(item)?);
+        }
     }
-    Ok(summaries)
+    Ok(positions)
 }
 
 fn field(name: &str, ty: Type, get: fn(&Summary) -> Value) -> RowColumn<Summary> {

@@ -83,3 +83,18 @@ def test_a_merged_variance_is_as_exact_as_the_docs_say(db, mean):
     sites = "SELECT iter.partial_summary(x) AS s FROM t GROUP BY site"
     merged = one(db, f"SELECT iter.summary_stats(iter.merge_summaries(s)).var_samp FROM ({sites})")
     assert merged == pytest.approx(statistics.variance(values.tolist()), rel=1e-16 * mean)
+
+
+@pytest.mark.parametrize(
+    ("aggregate", "column"),
+    [("merge_summaries", "s"), ("merge_list_summaries", "[s]"), ("partial_list_summaries", "[s.sum]")],
+)
+def test_the_order_in_which_rows_arrive_changes_no_digit(db, aggregate, column):
+    db.register("t", pd.DataFrame({"x": np.random.default_rng(2).lognormal(size=400), "site": np.arange(400) % 40}))
+    db.execute("CREATE TABLE sites AS SELECT site, iter.partial_summary(x) AS s FROM t GROUP BY site")
+    db.execute("SET threads = 1")
+    results = []
+    for turn in range(10):
+        db.execute(f"CREATE OR REPLACE TABLE shuffled AS FROM sites ORDER BY hash(site + {40 * turn})")
+        results.append(one(db, f"SELECT iter.{aggregate}({column}) FROM shuffled"))
+    assert results == [results[0]] * 10
