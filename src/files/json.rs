@@ -49,8 +49,10 @@ pub fn each_object(mut input: impl Read, mut each: impl FnMut(&Value) -> Result<
 }
 
 fn parse_on_two_threads<'a>(documents: &[&'a [u8]]) -> Result<impl Iterator<Item = Value<'a>> + use<'a>> {
-    let parse_all =
-        |texts: &[&'a [u8]]| texts.iter().map(|text| Parser::new(text, text).item()).collect::<Result<Vec<_>>>();
+    // Each is an item of the file's array, and so one level deep already.
+    let parse_all = |texts: &[&'a [u8]]| {
+        texts.iter().map(|text| Parser::new(text, text).document(&|_| true, 1)).collect::<Result<Vec<_>>>()
+    };
     let (first, second) = documents.split_at(documents.len() / 2);
     thread::scope(|scope| {
         let helper = thread::Builder::new().spawn_scoped(scope, || parse_all(second))?;
@@ -79,27 +81,19 @@ impl<'a, 'v> Parser<'a, 'v> {
     }
 
     fn placing_errors(mut self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Value<'v>> {
-        self.document(is_wanted).map_err(|error| match error.downcast::<JiterError>() {
+        self.document(is_wanted, 0).map_err(|error| match error.downcast::<JiterError>() {
             Ok(error) => anyhow!("{} at {}", error.error_type, error.get_position(&self.json)),
             Err(other) => other,
         })
     }
 
-    fn document(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Value<'v>> {
+    fn document(&mut self, is_wanted: &dyn Fn(&str) -> bool, depth: usize) -> Result<Value<'v>> {
         let document = match self.json.peek()? {
-            Peek::Object => self.object(is_wanted, 0)?,
-            next => self.value(next, 0)?,
+            Peek::Object => self.object(is_wanted, depth)?,
+            next => self.value(next, depth)?,
         };
         self.json.finish()?;
         Ok(document)
-    }
-
-    /// A text that is one item of the document's array, and so one level deep already.
-    fn item(mut self) -> Result<Value<'v>> {
-        let first = self.json.peek()?;
-        let item = self.value(first, 1)?;
-        self.json.finish()?;
-        Ok(item)
     }
 
     fn object(&mut self, is_wanted: &dyn Fn(&str) -> bool, depth: usize) -> Result<Value<'v>> {
