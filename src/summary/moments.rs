@@ -164,8 +164,8 @@ mod tests {
         #[test]
         fn however_values_are_split_their_summaries_merge_to_the_same(parts in prop::collection::vec(prop::collection::vec(-40..400_i32, 1..60), 1..5)) {
             let values: Vec<f64> = parts.concat().into_iter().map(f64::from).collect();
-            let (mut merged, mut added) = (Summary::default(), Summary::default());
-            parts.iter().for_each(|part| merged.merge(&Summary::of(&part.iter().map(|&value| value.into()).collect::<Vec<_>>())));
+            let merged = Summary::merged(parts.iter().map(|part| Summary::of(&part.iter().map(|&value| value.into()).collect::<Vec<_>>())).collect());
+            let mut added = Summary::default();
             values.iter().for_each(|&value| added.add(Some(value)));
             let (n, sum) = (values.len() as f64, values.iter().sum::<f64>());
             let squares = values.iter().map(|value| value * value).sum::<f64>() - sum * sum / n;
