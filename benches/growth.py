@@ -25,7 +25,7 @@ from harness import (
     slower,
     stored_runs,
 )
-from iter_expand._sql import text
+from iter_expand._core.sql import text
 from raw_writer import set_files
 
 LINEAR = 12

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from campaign import write_campaign
-from iter_expand._shell import command
-from iter_expand._sql import Rows, quiet_connection
+from iter_expand._commands.shell import shell_command
+from iter_expand._core.sql import Rows, quiet_connection
 from raw_writer import Run
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -98,7 +98,7 @@ def measure(words: Sequence[str | Path], folder: Path | None = None) -> tuple[fl
 
 
 def shell_peak(query: str, threads: int = 2) -> float:
-    return measure([*command(), "-bail", "-c", f"SET threads = {threads}; {query}"])[1]
+    return measure([*shell_command(), "-bail", "-c", f"SET threads = {threads}; {query}"])[1]
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars_peer
 from harness import DATA, Result, cached, campaign, faster, fetch, race, same
-from iter_expand._sql import Rows
+from iter_expand._core.sql import Rows
 
 # The runs, the runs in a row group, and their shape in tools/campaign.py.
 CAMPAIGNS = {"long": (10_000, 500, "bench"), "short": (300_000, 15_000, "short")}

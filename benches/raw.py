@@ -6,7 +6,7 @@ from pathlib import Path
 
 import study
 from harness import Result, cached, larger, race, shell_peak
-from iter_expand._sql import quiet_connection
+from iter_expand._core.sql import quiet_connection
 from raw_writer import set_files
 
 QUERY = "SELECT avg(t_iter), avg(t_stages[1]) FROM iter_expand('{}')"

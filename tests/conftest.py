@@ -1,10 +1,14 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 import iter_expand
-from support import ROOT, one
+from support import IS_WINDOWS, ROOT, one
+
+# These start Unix programs, or a cluster.
+collect_ignore = ["project/test_docs.py", "python/test_cluster.py", "python/test_install.py"] if IS_WINDOWS else []
 
 
 @pytest.fixture
@@ -24,7 +28,10 @@ def pinned(db):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     """Each test runs in an empty folder, but for a link to the examples."""
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    if IS_WINDOWS:
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    else:
+        (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,17 +8,28 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 import campaign
 import study
-from iter_expand._shell import command
+from iter_expand._commands.shell import shell_command
 
 ROOT = Path(__file__).resolve().parent.parent
 TABLES = ["iter_expand", "group_expand", "resize_expand", "stage_expand"]
 [PINNED_RELEASE] = re.findall('PINNED_RELEASE: &str = "(.*)"', (ROOT / "src/hosts/duckdb/mod.rs").read_text())
-ENVIRONMENT = os.environ | {
-    "PYTHONPATH": os.pathsep.join([*filter(None, [os.environ.get("PYTHONPATH")]), str(ROOT / "python")])
-}
+IS_WINDOWS = sys.platform == "win32"
+unix_only = pytest.mark.skipif(IS_WINDOWS, reason="it needs pipes, links, terminals or signals as Unix has them")
+ENVIRONMENT = dict(os.environ)
+if not os.environ.get("ITER_EXPAND_TEST_INSTALLED"):
+    ENVIRONMENT["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "python")]))
+
+
+def with_release(release):
+    """The environment in which Python imports another release of DuckDB, which `make test` has installed."""
+    folder = ROOT / ".venv" / f"duckdb-{release}"
+    if IS_WINDOWS or not folder.exists():
+        pytest.skip(f"DuckDB {release} is not installed")
+    return ENVIRONMENT | {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT / "python")])}
 
 
 def make_run(counts=(3, 2), asynchronous=None, stages=2, **changes):
@@ -115,7 +126,7 @@ def records(db, query, *parameters):
 
 
 def duckdb_shell(script, *arguments):
-    return subprocess.run([*command(), *arguments], input=script, capture_output=True, text=True)
+    return subprocess.run([*shell_command(), *arguments], input=script, capture_output=True, text=True)
 
 
 def run_cli(*words, environment=ENVIRONMENT):

@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use iter_expand::api::{Arguments, File, FileSystem, Files, MISSING, Parameter, Value};
+use anyhow::Result;
+use iter_expand::api::{Arguments, File, FileSystem, Files, Missing, Parameter, Statement, Value};
 
 /// The source, then the file of each group if it is a set of raw results.
 struct Contents(Vec<Vec<u8>>);
 struct Bytes(Vec<u8>);
 
 impl FileSystem for Contents {
+    fn connection(&self) -> usize {
+        0
+    }
+
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
         let group = path.split_once("R0_G").and_then(|(_, rest)| rest.split_once("NP"));
         let index = group.map_or(Ok(0), |(group, _)| group.parse().map(|group: usize| group + 1))?;
-        Ok(Arc::new(Bytes(self.0.get(index).context(MISSING)?.clone())))
+        Ok(Arc::new(Bytes(self.0.get(index).ok_or(Missing)?.clone())))
     }
 
     fn permit_listing(&self, _: &str) -> Result<()> {
@@ -39,7 +43,7 @@ pub fn exercise(name: &str, contents: Vec<Vec<u8>>) {
     let read = |function: &iter_expand::api::Function| -> Result<()> {
         let table = (function.bind)(&files, &arguments)?;
         let columns: Vec<usize> = (0..table.headings().len()).collect();
-        let mut cursor = (table.scan(&columns, &[])?.cursor)();
+        let mut cursor = (table.scan(&Statement::start(), &columns, &[])?.cursor)();
         while cursor.advance_over_parts(2048)? > 0 {
             columns.iter().for_each(|&column| drop(cursor.cells(column)));
         }

@@ -1,147 +1,332 @@
-"""A campaign in Python."""
+"""A campaign in Python. Each command of `iter-expand` is a few lines over it."""
 
-import atexit
+import copy
 import os
-import shutil
-import tempfile
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import duckdb
 
-from iter_expand._loading import connect
-from iter_expand._printed import Printed, as_html
-from iter_expand._source import Paths, Source
-from iter_expand._sql import literal, name
-from iter_expand._study import Analyses, Study
+from iter_expand._core.copies import Copies
+from iter_expand._core.errors import UsageError, users_errors
+from iter_expand._core.loading import connect
+from iter_expand._core.losses import Losses
+from iter_expand._core.output import counted, say, whole_file
+from iter_expand._core.signals import interruptible
+from iter_expand._core.source import Paths, Source
+from iter_expand._core.sql import hold_sources, name, quiet, value_of
+from iter_expand._core.views import View
+from iter_expand._core.workers import working
+from iter_expand._export import databases, overlap
+from iter_expand._export import runs as stored
+from iter_expand._study import tables
+from iter_expand._study.printed import WRITERS, Printed, as_html
+from iter_expand._study.study import Analyses, Study
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 Kind = Literal["heatmap", "box", "speedup", "alpha", "omega", "timeline", "stages"]
+Output = str | os.PathLike[str]
 MOST_SHOWN = 20
 
 
-class _View:
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+class Reading(NamedTuple):
+    """One job's view of a campaign. All queries on its connection see the same runs."""
 
-    def __get__(self, campaign: "Campaign", owner: type | None = None) -> duckdb.DuckDBPyRelation:
-        return self if campaign is None else campaign.view(self.name)
+    connection: duckdb.DuckDBPyConnection
+    source: Source
+    losses: Losses
 
 
 class Campaign:
-    """Each table and view is an attribute that gives a DuckDB relation: `campaign.iterations.df()`."""
+    """The runs of a source, as `iter_expand.open` gives them.
 
-    runs = _View()
-    groups = _View()
-    resizes = _View()
-    iterations = _View()
-    stages = _View()
-    progress = _View()
-    timings = _View()
-    findings = _View()
-    sync_iterations = _View()
-    async_iterations = _View()
-    parent_groups = _View()
-    variants = _View()
-    run_variants = _View()
-    group_variants = _View()
-    resize_metrics = _View()
-    run_summary = _View()
-    resize_summary = _View()
-    speedups = _View()
-    best_variants = _View()
-    omega = _View()
-    alpha = _View()
-    dynamic_coherence = _View()
-    stage_breakdown = _View()
-    timeline = _View()
-    resize_payoff = _View()
-    outliers = _View()
-    campaign_gaps = _View()
-    group_labels = _View()
-    stage_labels = _View()
-    labelled_iterations = _View()
-    labelled_stages = _View()
+    Each table and view is an attribute that gives a DuckDB relation, as in `campaign.iterations.df()`. It reads the
+    source afresh each time. `connection` is the campaign's own DuckDB connection.
+    """
 
-    def __init__(self, source: Source, title: str) -> None:
-        self.connection: duckdb.DuckDBPyConnection = connect()
-        self._source, self._title = source, title
-        self.connection.execute(f"DESCRIBE FROM {source.call('iter_expand')}")
-        self._queries = source.queries(self.connection)
+    runs = View()
+    groups = View()
+    resizes = View()
+    iterations = View()
+    stages = View()
+    progress = View()
+    timings = View()
+    findings = View()
+    sync_iterations = View()
+    async_iterations = View()
+    parent_groups = View()
+    variants = View()
+    run_variants = View()
+    group_variants = View()
+    resize_metrics = View()
+    run_summary = View()
+    resize_summary = View()
+    speedups = View()
+    best_variants = View()
+    omega = View()
+    alpha = View()
+    dynamic_coherence = View()
+    stage_breakdown = View()
+    timeline = View()
+    resize_payoff = View()
+    outliers = View()
+    campaign_gaps = View()
+    group_labels = View()
+    stage_labels = View()
+    labelled_iterations = View()
+    labelled_stages = View()
+
+    def __init__(self, source: Source, title: str, copies: Copies | None = None) -> None:
+        self.connection: duckdb.DuckDBPyConnection = interruptible(connect())
+        self._source = source
+        self._title = title
+        self._copies = copies or Copies()
+        self._has_views = False
+        self._owns_copies = True
+        with users_errors():
+            self.connection.execute(f"DESCRIBE FROM {source.rows('iterations')}")
+            self._definitions = {definition.name: definition for definition in source.definitions(self.connection)}
 
     def view(self, name: str, **options: object) -> duckdb.DuckDBPyRelation:
-        """A table or a view, with options of its own: `view("best_variants", level=0.01)`."""
-        if name not in self._queries:
-            raise ValueError(f"the name must be one of {', '.join(self._queries)}, not {name!r}")
-        if not all(map(str.isidentifier, options)):
-            raise ValueError("an option's name must be an identifier")
-        return self.connection.sql(
-            self._queries[name][:-1] + "".join(f", {key} := {literal(value)}" for key, value in options.items()) + ")"
-        )
+        """A table or a view with options of its own, as in `view("best_variants", level=0.01)`.
+
+        An option that is given here overrides that of `open`.
+        """
+        if name not in self._definitions:
+            raise UsageError(f"the name must be one of {', '.join(self._definitions)}, not {name!r}")
+        known = self._definitions[name].options
+        with users_errors():
+            if unknown := [option for option in options if option not in known]:
+                # DuckDB's own refusal is of this class.
+                raise duckdb.BinderException(f"{name} has no option {unknown[0]!r}; it has {', '.join(known)}")
+            query = value_of(self.connection, f"SELECT {self._source.query_text(name, **options)}")
+            return self.connection.sql(query)
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
-        """A query in which the tables and views go by their names."""
-        return self._with_views.sql(query)
+        """A query in which the tables and views go by their names, as in `sql("FROM iterations WHERE is_async")`."""
+        with users_errors(has_users_sql=True):
+            if not self._has_views:
+                for view, definition in self._source.queries(self.connection).items():
+                    self.connection.execute(f"CREATE TEMP VIEW {name(view)} AS {definition}")
+                self._has_views = True
+            return self.connection.sql(query)
 
     def figure(
         self, kind: Kind, *, metric: str = "t_malleability", baseline: str | None = None, panel: int = 1
     ) -> "Figure":
-        """A figure of `iter-expand figure`. `panel` chooses a workload and setup, as the display numbers them."""
-        from iter_expand._figures import draw
+        """A figure for a paper."""
+        from iter_expand._study.figures import draw
 
-        return draw(Study.of(Analyses(self.connection, self._source), panel, metric, baseline), kind)
+        with self._reading() as reading:
+            return draw(Study.of(Analyses(reading.connection, reading.source), panel, metric, baseline), kind)
 
-    @cached_property
-    def _with_views(self) -> duckdb.DuckDBPyConnection:
-        return self.connection.execute(
-            "".join(f"CREATE TEMP VIEW {name(view)} AS {query};" for view, query in self._queries.items())
-        )
+    def where(self, condition: str) -> "Campaign":
+        """A campaign of the runs that meet a condition. They keep their `run_id`.
+
+        Args:
+            condition: SQL over the columns of `runs`, such as `"Groups[1] <= 4"` or `"site = 'north'"`.
+        """
+        both = f"({self._source.condition}\n) AND ({condition}\n)" if self._source.condition else condition
+        narrowed = copy.copy(self)
+        narrowed.connection = interruptible(self.connection.cursor())
+        narrowed._source = replace(self._source, condition=both)
+        narrowed._title = f"{self._title} where {condition}"
+        narrowed._has_views = False
+        narrowed._owns_copies = False
+        with users_errors(has_users_sql=True):
+            narrowed.connection.execute(f"DESCRIBE FROM {narrowed._source.rows('groups')}")
+        return narrowed
+
+    def check(self, *, repetitions: int | None = None, max_t_iter: float | None = None) -> duckdb.DuckDBPyRelation:
+        """A row for each error or warning. With no rows, the campaign is sound.
+
+        Args:
+            repetitions: Also warn of each configuration that has fewer runs than this.
+            max_t_iter: Also warn of iterations that took more seconds than this.
+        """
+        return self.view("findings", repetitions=repetitions, max_t_iter=max_t_iter)
+
+    def convert(self, output: Output, *, force: bool = False) -> Path:
+        """Stores the runs in one file, and gives its path.
+
+        Args:
+            output: A name that ends in `.parquet`, which is the fastest to read, or in `.pkl` for Proteo's notebook.
+            force: Replace the file if it exists.
+        """
+        output = Path(output)
+        source = self._source
+        form = stored.format_of(self.connection, output)
+        is_itself = output.exists() and [overlap.identity(path) for path in source.paths] == [overlap.identity(output)]
+        loses_nothing = is_itself and not (source.ignore_errors or source.repair or source.condition)
+        with (
+            self._reading([] if loses_nothing else [output]) as reading,
+            whole_file(output, force) as partial,
+            working("converting"),
+        ):
+            if reading.losses.runs > 0 and reading.losses.left_out() == reading.losses.runs:
+                raise UsageError("every run was skipped, so nothing is stored; `iter-expand check` says why")
+            runs = stored.stored_runs(reading.source)
+            if form == "pickle":
+                stored.to_pickle(reading.connection, runs, partial)
+            else:
+                stored.to_parquet(reading.connection, runs, partial, overlap.origin(source, output))
+        return output
+
+    def publish(self, output: Output, *, live: bool = False, force: bool = False) -> Path:
+        """Writes a database for BI tools, with every table and view, and gives its path.
+
+        Args:
+            output: A DuckDB file or, if its name ends in `.sqlite`, a SQLite file.
+            live: Store views that read the source afresh. The tool must then load the extension.
+            force: Replace the file if it exists.
+        """
+        output = Path(output)
+        databases.ensure_writable(output, live)
+        if live and self._copies.originals:
+            raise UsageError("live views need files that stay; store the runs with `convert` first")
+        with self._writing(output, force) as (reading, partial):
+            databases.publish(reading.connection, reading.source, partial, self._title, reading.losses, live)
+        return output
+
+    def report(
+        self, output: Output, *, metric: str = "t_malleability", baseline: str | None = None, force: bool = False
+    ) -> Path:
+        """Writes a report, and gives its path."""
+        from iter_expand._study import pages, report
+
+        output = Path(output)
+        write = pages.write_pdf if output.suffix.lower() == ".pdf" else pages.write_html
+        with self._writing(output, force) as (reading, partial):
+            analyses = Analyses(reading.connection, reading.source)
+            write(report.elements(analyses, self._title, reading.losses, metric, baseline), self._title, partial)
+        return output
+
+    def table(
+        self,
+        view: str,
+        output: Output,
+        *,
+        metric: str = "t_malleability",
+        baseline: str | None = None,
+        panel: int | None = None,
+        force: bool = False,
+    ) -> Path:
+        """Writes a view as a table for a paper, and gives its path."""
+        output = Path(output)
+        write = WRITERS.get(output.suffix.lower())
+        if write is None:
+            raise UsageError(f"{output}: a table is written as .tex, .md or .csv")
+        with (
+            self._writing(output, force) as (reading, partial),
+            self._studying(reading, panel, metric, baseline) as study,
+        ):
+            partial.write_bytes(write(tables.table(study, view)).encode())
+        return output
+
+    def close(self) -> None:
+        """Frees the connection, and removes any temporary copy of the source. `with` does this for you."""
+        self.connection.close()
+        if self._owns_copies:
+            self._copies.remove()
+
+    def __enter__(self) -> "Campaign":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _reading(self, outputs: Iterable[Path] = ()) -> Iterator[Reading]:
+        """The source, apart from the outputs. What was left out of it is said once the work is done."""
+        outputs = list(outputs)
+        with users_errors(), self.connection.cursor() as connection:
+            source = overlap.apart(self._source, outputs, hold_sources(quiet(connection)))
+            losses = Losses.of(source, connection)
+            own = {overlap.identity(output) for output in outputs} - {None}
+            losses.skipped_files = [file for file in losses.skipped_files if overlap.identity(file.path) not in own]
+            yield Reading(connection, source, losses)
+        for sentence in losses.sentences():
+            say(sentence)
+
+    @contextmanager
+    def _writing(self, output: Path, force: bool) -> Iterator[tuple[Reading, Path]]:
+        with self._reading([output]) as reading, whole_file(output, force) as partial:
+            yield reading, partial
+
+    @contextmanager
+    def _studying(self, reading: Reading, panel: int | None, metric: str, baseline: str | None) -> Iterator[Study]:
+        """What the output does not show of the source is said afterwards."""
+        analyses = Analyses(reading.connection, reading.source)
+        study = Study.of(analyses, panel or 1, metric, baseline)
+        yield study
+        for remark in study.coding_advice():
+            say(remark)
+        [(negative,)] = study.rows("SELECT count(*) FROM {run_variants} WHERE is_excluded")
+        if negative:
+            say(f"left out {counted(negative, 'run')} with a negative timer")
+        if not panel and len(panels := analyses.panels()) > 1:
+            say(
+                f"the runs form {len(panels)} panels that cannot be compared. "
+                f"This is the largest ({study.panel}); choose another with panel=N"
+            )
 
     def __repr__(self) -> str:
         return f"<Campaign {self._title}>"
 
     def _repr_html_(self) -> str:
-        analyses = Analyses(self.connection, self._source)
-        try:
-            panels = analyses.panels()
-        except duckdb.Error as error:
-            return f"<p><b>{escape(self._title)}</b></p><pre>{escape(str(error))}</pre>"
-        shown = enumerate(panels[:MOST_SHOWN], 1)
-        rows = [
-            (number, panel.runs, len(panel.cells), ", ".join(Study(analyses, panel).names()), str(panel))
-            for number, panel in shown
-        ]
+        with self.connection.cursor() as connection:
+            analyses = Analyses(hold_sources(connection), self._source)
+            try:
+                panels = analyses.panels()
+            except duckdb.Error as error:
+                return f"<p><b>{escape(self._title)}</b></p><pre>{escape(str(error))}</pre>"
+            rows = [
+                (number, panel.runs, len(panel.cells), ", ".join(Study(analyses, panel).names()), str(panel))
+                for number, panel in enumerate(panels[:MOST_SHOWN], 1)
+            ]
         table = as_html(Printed(["Panel", "Runs", "Cells", "Variants", "Workload"], rows))
         summary = f"<b>{escape(self._title)}</b>: {sum(panel.runs for panel in panels)} runs"
-        return f"<p>{summary}</p>{table}<p>Tables and views: {', '.join(self._queries)}</p>"
+        return f"<p>{summary}</p>{table}<p>Tables and views: {', '.join(self._definitions)}</p>"
 
 
 def open(
-    source: "Paths | pd.DataFrame",
+    source: "Paths | pd.DataFrame | duckdb.DuckDBPyRelation",
     *,
     ignore_errors: bool = False,
     repair: bool = False,
     dialect: str | None = None,
     include_negative: bool = False,
 ) -> Campaign:
-    """A campaign from whatever `iter_expand()` reads, or from a pandas DataFrame of runs, which is copied."""
-    if isinstance(source, str | os.PathLike | Sequence):
-        paths, title = Source.absolute(source), str(source)
-    else:
-        paths, title = (_copied(source),), "DataFrame"
-    return Campaign(Source(paths, ignore_errors, repair, dialect, include_negative), title)
+    """Opens a campaign: the runs of one study.
+
+    Args:
+        source: A file, a folder, an archive or a glob, or a list of those. It may also be a pandas DataFrame or a
+            DuckDB relation of runs, or a pipe; those are copied to a temporary file.
+        ignore_errors: Skip the runs that `check` reports as errors.
+        repair: Where a repetition died and left raw files out of step, pair their blocks by their times.
+        dialect: Which version of Proteo's strategy codes to assume when a run does not say: "C", "D" or "E".
+        include_negative: Analyse the runs that have a negative timer too.
+    """
+    copies = Copies()
+    try:
+        with users_errors():
+            paths = copies.paths_of(source)
+        return Campaign(Source(paths, ignore_errors, repair, dialect, include_negative), _title(source), copies)
+    except BaseException:
+        copies.remove()
+        raise
 
 
-def _copied(frame: Any) -> str:
-    """As a pickle, which keeps Proteo's mixed tuples. A relation may outlive its campaign, so it stays until exit."""
-    if not hasattr(frame, "to_pickle"):
-        raise TypeError(f"expected a path, a list of paths or a pandas DataFrame, found {type(frame).__name__}")
-    folder = tempfile.mkdtemp(prefix="iter-expand-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    frame.to_pickle(path := os.path.join(folder, "DataFrame.pkl"))
-    return path
+def _title(source: object) -> str:
+    if isinstance(source, list | tuple):
+        return ", ".join(map(os.fspath, source))
+    if isinstance(source, str | os.PathLike):
+        return str(os.fspath(source))
+    return "relation" if isinstance(source, duckdb.DuckDBPyRelation) else "DataFrame"

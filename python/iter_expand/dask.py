@@ -13,9 +13,10 @@ from dask.base import compute
 from dask.dataframe.extensions import make_array_nonempty
 from dask.delayed import delayed
 
-from iter_expand._dtypes import NestedDtype, storable_dtype
-from iter_expand._source import Share, Source
-from iter_expand._sql import name, quiet_connection, task_connection, text
+from iter_expand._core.errors import UsageError, users_errors
+from iter_expand._core.source import Share, Source, absolute
+from iter_expand._core.sql import name, quiet_connection, task_connection, text
+from iter_expand._export.dtypes import NestedDtype, storable_dtype
 
 __all__ = ["encode_apply", "encode_fit", "read"]
 
@@ -47,12 +48,13 @@ def read(
 ) -> dd.DataFrame:
     """One of a campaign's tables as a lazy DataFrame, in key order. Workers must see `source` at the same path."""
     if table not in _TABLES:
-        raise ValueError(f"table must be one of {', '.join(_TABLES)}, not {table!r}")
+        raise UsageError(f"table must be one of {', '.join(_TABLES)}, not {table!r}")
     if npartitions is not None and npartitions < 1:
-        raise ValueError(f"npartitions must be at least 1, not {npartitions}")
-    whole = Source(Source.absolute(source), ignore_errors, repair)
-    with quiet_connection() as connection:
-        meta, files = _frame(connection, f"{whole.queries(connection)[table]} LIMIT 0"), whole.files(connection)
+        raise UsageError(f"npartitions must be at least 1, not {npartitions}")
+    whole = Source(absolute(source), ignore_errors, repair)
+    with users_errors(), quiet_connection() as connection:
+        meta = _frame(connection, f"FROM {whole.rows(table)} LIMIT 0")
+        files = whole.files(connection)
     count = npartitions or max(8, sum(file.runs or 0 for file in files) // _RUNS_PER_PARTITION)
     shares: list[Any] = whole.shares(files, count)
     if table == "runs" and len(shares) > 1:
@@ -62,7 +64,8 @@ def read(
             for own, offset in shares
             if own.runs
         ]
-    shares += [None] * (npartitions - len(shares)) if npartitions else []
+    if npartitions:
+        shares += [None] * (npartitions - len(shares))
     return cast(dd.DataFrame, dd.from_map(_read_share, shares, table=table, empty=meta, meta=meta, label="iter-expand"))
 
 
@@ -94,7 +97,7 @@ def _read_share(
     if share is None:
         return empty[wanted]
     with task_connection() as connection:
-        rows = f"SELECT * REPLACE (run_id + {share.offset} AS run_id) FROM ({share.source.queries(connection)[table]})"
+        rows = f"SELECT * REPLACE (run_id + {share.offset} AS run_id) FROM {share.source.rows(table)}"
         return _frame(connection, f"SELECT {', '.join(map(name, wanted or ['run_id']))} FROM ({rows})")[wanted]
 
 

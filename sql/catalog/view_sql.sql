@@ -7,5 +7,5 @@ FROM (
     SELECT unnest(iter_view_definitions(source, {
         'ignore_errors': ignore_errors::BOOLEAN, 'repair': repair::BOOLEAN, 'dialect': dialect::VARCHAR,
         'include_negative': include_negative::BOOLEAN
-    })) AS view
+    }, [current_setting('home_directory'), current_setting('file_search_path')])) AS view
 );

@@ -1,22 +1,30 @@
 //! The files that a host lets us read. Subjects reach them through `files::Storage`.
 
-use std::io;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use anyhow::{Result, bail};
 
-/// The cause that every file system gives for a file that is not there.
-pub const MISSING: &str = "No such file or directory";
+/// The error that every file system gives for a file that is not there.
+#[derive(Debug)]
+pub struct Missing;
 
-pub fn is_missing(error: &anyhow::Error) -> bool {
-    error.root_cause().to_string() == MISSING
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("No such file or directory")
+    }
 }
+
+impl std::error::Error for Missing {}
 
 /// The settings of a host that say where a path leads.
 pub const SETTINGS: [&str; 2] = ["home_directory", "file_search_path"];
 
 pub trait FileSystem: Send + Sync {
-    /// Every failure but `MISSING` is `Fatal`.
+    /// Tells the connection that these files are read for from every other one that is open.
+    fn connection(&self) -> usize;
+
+    /// Every failure but `Missing` is `Fatal`.
     fn open(&self, path: &str) -> Result<Arc<dyn File>>;
 
     /// Fails if the host's settings keep `directory` from the user. Nothing is listed without asking.
@@ -27,8 +35,12 @@ pub trait FileSystem: Send + Sync {
         None
     }
 
-    fn remote_glob(&self, _pattern: &str) -> Result<Vec<String>> {
-        bail!("remote globs are not supported by this host; pass a list of paths")
+    fn remote_glob(&self, pattern: &str) -> Result<Vec<String>> {
+        bail!(
+            "this DuckDB lets no extension list remote files. Let it list them for you: \
+             SET VARIABLE files = (SELECT list(file) FROM glob({})); then give getvariable('files') as the source",
+            super::quote::text(pattern)
+        )
     }
 }
 
@@ -40,6 +52,11 @@ pub trait File: Send + Sync {
 
     /// A read that starts where the last one ended does not seek, so that it works on a pipe. Errors are `Fatal`.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Whether each read is a request over a network, so that a few large reads beat many small ones.
+    fn is_remote(&self) -> bool {
+        false
+    }
 
     /// Whether the file is known to have been written to since it was opened.
     fn was_touched(&self) -> bool {

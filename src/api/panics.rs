@@ -35,8 +35,9 @@ pub fn install_hook() {
 
 /// Our files are named from the root of the project, and a library's by the builder's absolute path.
 fn blame(place: &Location) -> String {
-    match place.file().rsplit_once("/src/") {
-        None => format!("iter_expand has a bug at {}:{}", place.file(), place.line()),
+    let path = place.file().replace('\\', "/");
+    match path.rsplit_once("/src/") {
+        None => format!("iter_expand has a bug at {path}:{}", place.line()),
         Some((folder, file)) => {
             let library = folder.rsplit('/').next().unwrap_or(folder);
             format!("the input is damaged: {library} gave up at {file}:{}", place.line())

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::cells::Cells;
 use super::selection::Condition;
+use super::statement::Statement;
 use super::table::{Cursor, Heading, Scan, Table};
 use super::value::{Type, Value};
 
@@ -63,16 +64,18 @@ pub fn to_struct<R>(columns: &[RowColumn<R>], row: &R) -> Value<'static> {
 
 pub type Rows<R> = Box<dyn Iterator<Item = Result<R>> + Send>;
 
+type Open<R> = Box<dyn Fn(&Arc<Statement>) -> Result<Rows<R>> + Send + Sync>;
+
 pub fn table<R: Send + 'static>(
     columns: Vec<RowColumn<R>>,
-    open: impl Fn() -> Result<Rows<R>> + Send + Sync + 'static,
+    open: impl Fn(&Arc<Statement>) -> Result<Rows<R>> + Send + Sync + 'static,
 ) -> Box<dyn Table> {
     Box::new(RowTable { columns: columns.into(), open: Box::new(open) })
 }
 
 struct RowTable<R> {
     columns: Arc<[RowColumn<R>]>,
-    open: Box<dyn Fn() -> Result<Rows<R>> + Send + Sync>,
+    open: Open<R>,
 }
 
 impl<R: Send + 'static> Table for RowTable<R> {
@@ -84,8 +87,9 @@ impl<R: Send + 'static> Table for RowTable<R> {
         None
     }
 
-    fn scan(&self, _: &[usize], _: &[Condition]) -> Result<Scan> {
-        let (unclaimed, columns) = (Arc::new(Mutex::new(Some((self.open)()?))), self.columns.clone());
+    fn scan(&self, statement: &Arc<Statement>, _: &[usize], _: &[Condition]) -> Result<Scan> {
+        let unclaimed = Arc::new(Mutex::new(Some((self.open)(statement)?)));
+        let columns = self.columns.clone();
         let cursor = move || -> Box<dyn Cursor> {
             let (columns, unclaimed) = (columns.clone(), unclaimed.clone());
             Box::new(RowCursor { columns, unclaimed, rest: None, rows: Vec::new(), given: 0 })

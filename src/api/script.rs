@@ -15,26 +15,19 @@ pub struct Script {
     pub text: &'static str,
 }
 
-/// The file `sql/<subject>/<name>.sql`.
+/// The file `sql/<folder>/<name>.sql`.
 macro_rules! script {
-    ($subject:ident: $name:ident) => {
+    ($folder:literal: $name:ident) => {
         $crate::api::Script {
             name: stringify!($name),
-            text: include_str!(concat!(
-                env!("CARGO_MANIFEST_DIR"),
-                "/sql/",
-                stringify!($subject),
-                "/",
-                stringify!($name),
-                ".sql"
-            )),
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sql/", $folder, "/", stringify!($name), ".sql")),
         }
     };
 }
 
 macro_rules! scripts {
-    ($subject:ident: $($name:ident),* $(,)?) => {
-        &[$($crate::api::script!($subject: $name)),*]
+    ($folder:literal: $($name:ident),* $(,)?) => {
+        &[$($crate::api::script!($folder: $name)),*]
     };
 }
 
@@ -71,6 +64,23 @@ impl Script {
     pub fn sql(&self) -> String {
         let lines: Vec<&str> = self.text.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
         lines.join("\n").trim().trim_end_matches(';').into()
+    }
+
+    /// The statement with each `$option` replaced by `given(option)`, or else by its default. It is done in one
+    /// pass, so a `$` within a user's value stays as it is.
+    pub fn sql_with(&self, given: impl Fn(&str) -> Option<String>) -> String {
+        let sql = self.sql();
+        let mut pieces = sql.split('$');
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let word_end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len());
+            let (word, rest) = piece.split_at(word_end);
+            filled += &match self.options().find(|[name, ..]| *name == word) {
+                Some([_, ty, default]) => format!("CAST({} AS {ty}){rest}", given(word).as_deref().unwrap_or(default)),
+                None => format!("${piece}"),
+            };
+        }
+        filled
     }
 
     /// The names that follow FROM or JOIN. This is the one place that knows what a view depends on.

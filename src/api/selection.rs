@@ -116,7 +116,8 @@ impl Admitted {
         for (row, flag) in flags.iter_mut().enumerate() {
             *flag &= match cells.get(row, &Type::Any) {
                 Value::Null => self.null,
-                Value::Double(double) => number(double),
+                // DuckDB sorts NaN above every number, and SQLite takes it for NULL.
+                Value::Double(double) => double.is_nan() || number(double),
                 Value::Text(cell) => text(&cell),
                 _ => true,
             };

@@ -31,8 +31,8 @@ pub struct Relation {
     pub script: Option<Script>,
     /// Whether users can call it. Otherwise it only serves other views.
     pub is_public: bool,
-    /// What its function is always given, beside the options of the view.
-    pub arguments: &'static str,
+    /// The options of its function that are always true, whatever those of the view.
+    pub flags: &'static [&'static str],
 }
 
 /// How a subject's views read a table, a view or a DataFrame in place of files. Both take its name and the options.
@@ -43,6 +43,8 @@ pub struct Stored {
     pub rows: fn(&str, &Value) -> Result<String>,
     /// What stands in for the function of the relation that is named last.
     pub relation: fn(&str, &Value, &str) -> String,
+    /// The relations that only files have.
+    pub lacks: &'static [&'static str],
 }
 
 impl Stored {
@@ -73,7 +75,7 @@ impl Subject {
 
 impl Relation {
     pub const fn table(name: &'static str, function: &'static Function) -> Self {
-        Relation { name, function: Some(function), script: None, is_public: true, arguments: "" }
+        Relation { name, function: Some(function), script: None, is_public: true, flags: &[] }
     }
 
     pub const fn native(function: &'static Function, script: Script) -> Self {
@@ -81,14 +83,14 @@ impl Relation {
     }
 
     pub const fn view(script: Script) -> Self {
-        Relation { name: script.name, function: None, script: Some(script), is_public: true, arguments: "" }
+        Relation { name: script.name, function: None, script: Some(script), is_public: true, flags: &[] }
     }
 
     pub const fn helper(script: Script) -> Self {
         Relation { is_public: false, ..Relation::view(script) }
     }
 
-    pub const fn helper_table(name: &'static str, function: &'static Function, arguments: &'static str) -> Self {
-        Relation { is_public: false, arguments, ..Relation::table(name, function) }
+    pub const fn helper_table(name: &'static str, function: &'static Function, flags: &'static [&'static str]) -> Self {
+        Relation { is_public: false, flags, ..Relation::table(name, function) }
     }
 }

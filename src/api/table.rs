@@ -4,12 +4,15 @@
 //! Function --bind--> Table --scan--> Scan --cursor--> Cursor --claim, advance--> Cells
 //! ```
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::arguments::{Arguments, Parameter};
 use super::cells::Cells;
 use super::file_system::Files;
 use super::selection::Condition;
+use super::statement::Statement;
 use super::value::Type;
 
 /// A table function. Its one positional argument is the source.
@@ -46,12 +49,12 @@ pub trait Table: Send + Sync {
     /// Roughly how many rows there are.
     fn estimate(&self) -> Option<u64>;
 
-    /// Starts to read the files as they are now. Cursors give only `columns`.
-    fn scan(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan>;
+    /// Starts to read the files as this statement first saw them. Cursors give only `columns`.
+    fn scan(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan>;
 
     /// A scan among many of one statement, as for each row of a join. They may all share what was read.
-    fn probe(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        self.scan(columns, conditions)
+    fn probe(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+        self.scan(statement, columns, conditions)
     }
 }
 

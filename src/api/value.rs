@@ -14,6 +14,8 @@ pub enum Type {
     Boolean,
     Integer,
     BigInt,
+    /// A value past BIGINT is held as the text of its digits.
+    UBigInt,
     Double,
     Text,
     Blob,
@@ -63,6 +65,7 @@ impl fmt::Display for Type {
             Type::Boolean => "BOOLEAN",
             Type::Integer => "INTEGER",
             Type::BigInt => "BIGINT",
+            Type::UBigInt => "UBIGINT",
             Type::Double => "DOUBLE",
             Type::Text => "VARCHAR",
             Type::Blob => "BLOB",
@@ -101,6 +104,22 @@ impl<'a> Value<'a> {
     /// A figure that may be missing: NaN becomes NULL.
     pub fn figure(number: f64) -> Self {
         if number.is_nan() { Value::Null } else { Value::Double(number) }
+    }
+
+    /// A whole number of any size. One past BIGINT becomes the text of its digits.
+    pub fn whole<N: ToString + TryInto<i64> + Copy>(whole: N) -> Self {
+        whole.try_into().map_or_else(|_| whole.to_string().into(), Value::Int)
+    }
+
+    /// As text, in the usual groups of digits.
+    pub fn uuid(bits: u128) -> Self {
+        let digits = format!("{bits:032x}");
+        [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-").into()
+    }
+
+    /// As text that DuckDB can cast to INTERVAL.
+    pub fn interval(months: i64, days: i64, seconds: f64) -> Self {
+        format!("{months} months {days} days {seconds} seconds").into()
     }
 
     pub fn list<T: Into<Value<'a>>>(items: impl IntoIterator<Item = T>) -> Self {

@@ -12,6 +12,6 @@ use crate::api::{Subject, scripts};
 pub const SUBJECT: Subject = Subject {
     name: "benchmarks",
     functions: &[&values::FUNCTION, &runs::FUNCTION],
-    macros: scripts!(benchmarks: bench_compare),
+    macros: scripts!("benchmarks": bench_compare),
     ..Subject::EMPTY
 };

@@ -14,7 +14,7 @@ pub const TIME: &str = "time";
 pub struct Outcome {
     pub benchmark: String,
     pub params: String,
-    pub series: Vec<Series>,
+    pub series: Vec<Measurements>,
     pub processes: usize,
     /// `error` or `skipped`, where the harness says so.
     pub failure: Option<&'static str>,
@@ -30,7 +30,7 @@ pub type Facts = BTreeMap<String, String>;
 
 /// The values of one metric in one process: its warm-ups, or the others.
 #[derive(Clone, Default)]
-pub struct Series {
+pub struct Measurements {
     pub process: usize,
     pub is_warmup: bool,
     pub metric: Arc<str>,
@@ -88,14 +88,14 @@ pub fn finite(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }
 
-impl Series {
+impl Measurements {
     pub fn new(process: usize, metric: &str, unit: Option<&str>) -> Self {
-        Series {
+        Measurements {
             process,
             metric: metric.into(),
             unit: unit.map(Arc::from),
             scale: unit.map(Scale::of).unwrap_or_default(),
-            ..Series::default()
+            ..Measurements::default()
         }
     }
 
@@ -119,14 +119,14 @@ impl Outcome {
     }
 
     /// The series of a metric in the latest process.
-    pub fn series(&mut self, metric: &str, unit: Option<&str>) -> &mut Series {
+    pub fn series(&mut self, metric: &str, unit: Option<&str>) -> &mut Measurements {
         let process = self.processes - 1;
         let latest = self.series.iter().enumerate().rev().take_while(|(_, series)| series.process == process);
         let found = latest
             .filter(|(_, series)| &*series.metric == metric && series.unit.as_deref() == unit)
             .map(|(index, _)| index)
             .next();
-        self.series.extend(found.is_none().then(|| Series::new(process, metric, unit)));
+        self.series.extend(found.is_none().then(|| Measurements::new(process, metric, unit)));
         let index = found.unwrap_or(self.series.len() - 1);
         &mut self.series[index]
     }
@@ -137,7 +137,7 @@ impl Outcome {
         self.messages.extend((!message.is_empty() && self.messages.last() != Some(&message)).then_some(message));
     }
 
-    pub fn measured(&self) -> impl Iterator<Item = &Series> {
+    pub fn measured(&self) -> impl Iterator<Item = &Measurements> {
         self.series.iter().filter(|series| &*series.metric == TIME && !series.is_warmup && !series.values.is_empty())
     }
 

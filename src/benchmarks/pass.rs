@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::harnesses::{self, Harness};
 use super::outcome::Outcome;
 use crate::api::{Fatal, contain};
-use crate::files::Storage;
+use crate::files::{Listed, Storage};
 
 const UNKNOWN: &str =
     "it holds no results of JMH, pyperf, Google Benchmark, Go, hyperfine, pytest-benchmark or criterion, in UTF-8";
@@ -21,16 +21,10 @@ pub struct BenchRun {
     pub outcome: Outcome,
 }
 
-pub struct Listed {
-    pub path: String,
-    /// Of a directory's files, only those of a harness count.
-    pub is_named: bool,
-}
-
 pub struct Pass {
     source: String,
     storage: Storage,
-    files: Vec<Listed>,
+    files: Arc<Vec<Listed>>,
     /// The selected ones, ascending.
     ids: Vec<Range<i64>>,
     ignore_errors: bool,
@@ -57,7 +51,7 @@ impl Pass {
     pub fn new(
         source: &str,
         storage: Storage,
-        files: Vec<Listed>,
+        files: Arc<Vec<Listed>>,
         ids: Vec<Range<i64>>,
         ignore_errors: bool,
         needs_facts: bool,
@@ -113,7 +107,8 @@ impl Pass {
 
     fn content(&self, file: &Listed) -> Result<Content> {
         let content = contain(|| harnesses::read(&self.storage, &file.path, self.needs_facts))?;
-        ensure!(content.is_some() || !file.is_named, UNKNOWN);
+        // Of a directory's files, only those of a harness count.
+        ensure!(content.is_some() || file.directory.is_some(), UNKNOWN);
         Ok(content)
     }
 

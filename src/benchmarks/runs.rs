@@ -22,7 +22,9 @@ pub const FUNCTION: Function = Function {
         let each = |runs: Result<Vec<BenchRun>>| {
             runs.map_or_else(|error| vec![Err(error)], |runs| runs.into_iter().map(Ok).collect())
         };
-        Ok(rows::table(columns(arguments)?, move || Ok(Box::new(source.read(&[])?.in_turn().flat_map(each)))))
+        Ok(rows::table(columns(arguments)?, move |statement| {
+            Ok(Box::new(source.read(statement, &[])?.in_turn().flat_map(each)))
+        }))
     },
     fixed_shapes: &[None],
 };

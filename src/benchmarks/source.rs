@@ -1,12 +1,13 @@
 //! The result files of a source.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::pass::{Listed, Pass};
-use crate::api::{Arguments, Condition, Files, Parameter, Selection};
-use crate::files::{Match, Storage, file_name, files_below, resolve};
+use super::pass::Pass;
+use crate::api::{Arguments, Condition, Files, Parameter, Selection, Statement};
+use crate::files::{Listed, Storage, file_name, files_of, resolve};
 
 pub const OPTIONS: &[Parameter] = &[Parameter::IGNORE_ERRORS, Parameter::RUNS, Parameter::SHARD, Parameter::FILENAME];
 
@@ -21,7 +22,8 @@ pub struct BenchSource {
 
 impl BenchSource {
     pub fn bind(files: &Files, arguments: &Arguments) -> Result<Self> {
-        let (storage, paths) = (Storage::new(files), arguments.source.clone());
+        let storage = Storage::for_planning(files);
+        let paths = arguments.source.clone();
         paths.iter().try_for_each(|path| resolve(&storage, path).map(drop))?;
         Ok(BenchSource {
             storage,
@@ -36,40 +38,39 @@ impl BenchSource {
         BenchSource { needs_facts: true, ..self }
     }
 
-    pub fn read(&self, conditions: &[Condition]) -> Result<Pass> {
+    pub fn read(&self, statement: &Arc<Statement>, conditions: &[Condition]) -> Result<Pass> {
         let selection = self.selection.clone().with(conditions);
         // A share is of all runs, so they are counted first.
         let total = if selection.shard.1 == 1 {
             i64::MAX
         } else {
-            let mut files = self.pass(Vec::from([0..i64::MAX; 1]))?.in_turn();
+            let mut files = self.pass(statement, Vec::from([0..i64::MAX; 1]))?.in_turn();
             files.try_fold(0, |total, runs| anyhow::Ok(total + runs?.len() as i64))?
         };
-        self.pass(selection.ids(total))
+        self.pass(statement, selection.ids(total))
     }
 
-    fn pass(&self, ids: Vec<Range<i64>>) -> Result<Pass> {
-        let (storage, mut files) = (self.storage.renewed(), Vec::new());
-        for path in &self.paths {
-            let matches = match resolve(&storage, path)? {
-                Match::File(path) | Match::Directory(path) => vec![path],
-                Match::Glob(matches) => matches,
-            };
-            for path in matches {
-                if storage.is_directory(&path)? {
-                    let current = files_below(&storage, &path)?.into_iter().filter(|file| is_current(&path, file));
-                    files.extend(current.map(|path| Listed { path, is_named: false }));
-                } else {
-                    files.push(Listed { path, is_named: true });
-                }
+    fn pass(&self, statement: &Arc<Statement>, ids: Vec<Range<i64>>) -> Result<Pass> {
+        let storage = self.storage.during(statement);
+        let files = storage.once(&self.paths.join("\0"), || {
+            let mut files = Vec::new();
+            for path in &self.paths {
+                files.extend(files_of(&storage, path)?.into_iter().filter(|file| !is_earlier_sample(&storage, file)));
             }
-        }
+            Ok(files)
+        })?;
         Pass::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors, self.needs_facts)
     }
 }
 
 /// A criterion tree stands for its `new` folders alone: after an ordinary run, `base` is a copy of `new`.
-fn is_current(directory: &str, file: &str) -> bool {
-    let inside = file[directory.len()..].trim_start_matches('/');
-    file_name(file) != "sample.json" || inside == "sample.json" || inside.rsplit('/').nth(1) == Some("new")
+/// criterion writes its estimates beside each sample, which tells its files from any other `sample.json`.
+fn is_earlier_sample(storage: &Storage, file: &Listed) -> bool {
+    let Some(directory) = &file.directory else { return false };
+    let Some(folder) = file.path.strip_suffix("/sample.json") else { return false };
+    let is_criterions =
+        || ["estimates.json", "benchmark.json"].iter().any(|name| storage.size(&format!("{folder}/{name}")).is_ok());
+    folder != directory.trim_end_matches('/')
+        && file_name(folder) != "new"
+        && (file_name(folder) == "base" || is_criterions())
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::outcome::{Series, finite};
+use super::outcome::{Measurements, finite};
 use super::pass::{BenchRun, Pass};
 use super::runs;
 use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::RowColumn;
 use crate::api::{
-    Arguments, Cells, Condition, Cursor, Function, Heading, Parameter, Repeats, Scan, Table, Type, Type::*, Value,
-    row_key,
+    Arguments, Cells, Condition, Cursor, Function, Heading, Parameter, Repeats, Scan, Statement, Table, Type, Type::*,
+    Value, row_key,
 };
 
 pub const FUNCTION: Function = Function {
@@ -79,7 +79,12 @@ fn of_run(column: RowColumn<BenchRun>) -> ValueColumn {
     (column.heading(), Box::new(move |cursor| cursor.repeated(|run, _| column.get(run))))
 }
 
-fn of_series(name: &str, ty: Type, meaning: &'static str, get: for<'a> fn(&'a Series) -> Value<'a>) -> ValueColumn {
+fn of_series(
+    name: &str,
+    ty: Type,
+    meaning: &'static str,
+    get: for<'a> fn(&'a Measurements) -> Value<'a>,
+) -> ValueColumn {
     (Heading::new(name, ty, meaning), Box::new(move |cursor| cursor.repeated(|_, series| get(series))))
 }
 
@@ -97,8 +102,8 @@ impl Table for ValueTable {
         None
     }
 
-    fn scan(&self, _: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        let (pass, columns) = (Arc::new(self.source.read(conditions)?), self.columns.clone());
+    fn scan(&self, statement: &Arc<Statement>, _: &[usize], conditions: &[Condition]) -> Result<Scan> {
+        let (pass, columns) = (Arc::new(self.source.read(statement, conditions)?), self.columns.clone());
         let parts = pass.parts();
         let cursor = move || {
             Box::new(ValueCursor {
@@ -128,11 +133,11 @@ struct ValueCursor {
 }
 
 impl ValueCursor {
-    fn series(&self, stretch: &Stretch) -> &Series {
+    fn series(&self, stretch: &Stretch) -> &Measurements {
         &self.runs[stretch.run].outcome.series[stretch.series]
     }
 
-    fn each<T>(&self, cell: impl Fn(&Series, usize) -> T) -> Vec<T> {
+    fn each<T>(&self, cell: impl Fn(&Measurements, usize) -> T) -> Vec<T> {
         let mut cells = Vec::with_capacity(self.repeats.rows());
         for (series, values) in self.window.iter().map(|stretch| (self.series(stretch), stretch.values.clone())) {
             cells.extend(values.map(|index| cell(series, index)));
@@ -140,7 +145,7 @@ impl ValueCursor {
         cells
     }
 
-    fn repeated<'a>(&'a self, cell: impl Fn(&'a BenchRun, &'a Series) -> Value<'a>) -> Cells<'a> {
+    fn repeated<'a>(&'a self, cell: impl Fn(&'a BenchRun, &'a Measurements) -> Value<'a>) -> Cells<'a> {
         let cells = self.window.iter().map(|stretch| cell(&self.runs[stretch.run], self.series(stretch)));
         Cells::Repeated(Box::new(Cells::Each(cells.collect())), &self.repeats)
     }

@@ -1,5 +1,6 @@
 //! The subjects as SQL sees them: their views and macros, and the reference to everything.
 
+mod call;
 mod definitions;
 mod macros;
 mod reference;

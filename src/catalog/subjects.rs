@@ -2,7 +2,7 @@
 
 use crate::api::{Function, Relation, Scalar, Script, Subject, Type, Usage, scripts};
 
-const OWN_MACROS: &[Script] = scripts!(catalog: view_sql, functions, glossary);
+const OWN_MACROS: &[Script] = scripts!("catalog": view_sql, functions, glossary);
 
 #[derive(Clone, Copy)]
 pub struct Catalog {

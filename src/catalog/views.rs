@@ -1,24 +1,17 @@
 //! A view is one SELECT over its subject's relations. That one text serves as a table macro, as a view in the user's
 //! DuckDB database, and as a view in SQLite.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 
+use super::call::Call;
 use super::subjects::Catalog;
-use crate::api::{Arguments, Function, Relation, Script, Stored, Subject, Value, quote};
+use crate::api::{Arguments, Relation, Script, Stored, Subject};
 
 #[derive(Clone, Copy)]
 pub struct View {
     subject: &'static Subject,
     pub relation: &'static Relation,
     pub script: &'static Script,
-}
-
-/// What a view is asked for: a source, and a struct of options.
-pub struct Call<'a> {
-    pub source: Vec<String>,
-    pub options: &'a Value<'a>,
 }
 
 pub fn views(catalog: Catalog) -> impl Iterator<Item = View> {
@@ -31,16 +24,8 @@ impl View {
         views(catalog).find(|view| view.relation.name == name).context("there is no such view")
     }
 
-    /// Its own relation, after all that it reads, directly or not. A relation with a function reads nothing.
     fn lineage(self) -> Vec<&'static Relation> {
-        let (mut wanted, mut lineage) = (vec![self.relation.name], Vec::new());
-        for relation in self.subject.relations.iter().rev() {
-            if wanted.contains(&relation.name) {
-                wanted.extend(relation.script.iter().filter(|_| relation.function.is_none()).flat_map(Script::reads));
-                lineage.insert(0, relation);
-            }
-        }
-        lineage
+        lineage(self.subject, self.relation)
     }
 
     /// The name, SQL type and default of each option: its subject's, then those of the views in its lineage.
@@ -95,85 +80,50 @@ impl View {
     pub fn macro_body(self) -> String {
         let options: Vec<_> = self.options().iter().map(|[name, ty, _]| format!("'{name}': {name}::{ty}")).collect();
         let options = options.join(", ");
-        format!(
-            "FROM query(iter_view_query('{}', source, {{{options}}}, current_setting('file_search_path')))",
-            self.relation.name
-        )
+        format!("FROM query(iter_view_query('{}', source, {{{options}}}, {PLACES}))", self.relation.name)
     }
 
     /// A query of its macro.
     pub fn call(self, call: &Call) -> String {
-        format!(
-            "SELECT * FROM iter.{}({})",
-            self.relation.name,
-            call.arguments(self.options().iter().map(|option| option[0].as_str()))
-        )
-    }
-
-    /// As a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
-    pub fn query(self, call: &Call, search_path: &str) -> Result<String> {
-        let stored = self
-            .subject
-            .stored
-            .as_ref()
-            .zip(call.table_name(search_path))
-            .filter(|(stored, name)| (stored.may_be_named)(name));
-        let mut bindings = Vec::new();
-        if let Some((stored, name)) = stored {
-            bindings.push(format!("{} AS MATERIALIZED ({})", Stored::ROWS, (stored.rows)(name, call.options)?));
-        }
-        for relation in self.lineage() {
-            let query = match stored.filter(|_| relation.function.is_some()) {
-                Some((stored, name)) => (stored.relation)(name, call.options, relation.name),
-                None => call.native_query(relation),
-            };
-            bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));
-        }
-        Ok(format!("WITH {}\nFROM {}", bindings.join(",\n"), self.relation.name))
+        let options = self.options();
+        let arguments = call.arguments(options.iter().map(|option| option[0].as_str()));
+        format!("SELECT * FROM iter.{}({arguments})", self.relation.name)
     }
 }
 
-impl Call<'_> {
-    /// The source, if it reads as the name of a table and no file or folder has that name.
-    fn table_name(&self, search_path: &str) -> Option<&str> {
-        let [name] = &self.source[..] else { return None };
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.')) && !name.starts_with('.');
-        let exists = search_path.split(',').chain([""]).any(|folder| Path::new(folder.trim()).join(name).exists());
-        ((is_plain && !name.is_empty() || name.ends_with('"')) && !exists).then_some(name)
-    }
+/// The settings that say where a path leads, as `Call::new` takes them.
+const PLACES: &str = "[current_setting('home_directory'), current_setting('file_search_path')]";
 
-    /// By the relation's function, if it has one.
-    pub fn native_query(&self, relation: &Relation) -> String {
-        relation.function.map_or_else(|| self.plain_query(relation), |function| self.scan(function, relation.arguments))
-    }
-
-    /// By the relation's script, if it has one.
-    pub fn plain_query(&self, relation: &Relation) -> String {
-        let Some(script) = relation.script else { return self.native_query(relation) };
-        let fill = |sql: String, [name, ty, default]: [&str; 3]| {
-            let value = self.options.field(name).present().map_or(default.into(), quote::literal);
-            sql.replace(&format!("${name}"), &format!("CAST({value} AS {ty})"))
-        };
-        script.options().fold(script.sql(), fill)
-    }
-
-    fn scan(&self, function: &Function, fixed: &str) -> String {
-        let mut arguments = self.arguments(function.options.iter().map(|option| option.name));
-        arguments.extend((!fixed.is_empty()).then(|| format!(", {fixed}")));
-        format!("SELECT * FROM {}({arguments})", function.name)
-    }
-
-    /// The source, and those of these options that are set.
-    fn arguments<'a>(&self, options: impl Iterator<Item = &'a str>) -> String {
-        let mut arguments = match &self.source[..] {
-            [path] => quote::text(path),
-            paths => quote::literal(&Value::list(paths)),
-        };
-        for (name, value) in options.map(|name| (name, self.options.field(name))) {
-            if !matches!(value, Value::Null | Value::Boolean(false)) {
-                arguments += &format!(", {name} := {}", quote::literal(value));
+/// A relation after all that it reads, directly or not. A relation with a function reads nothing.
+fn lineage(subject: &'static Subject, last: &Relation) -> Vec<&'static Relation> {
+    let mut wanted = vec![last.name];
+    let mut lineage = Vec::new();
+    for relation in subject.relations.iter().rev() {
+        if wanted.contains(&relation.name) {
+            if let (Some(script), None) = (relation.script, relation.function) {
+                wanted.extend(script.reads());
             }
+            lineage.insert(0, relation);
         }
-        arguments
     }
+    lineage
+}
+
+/// A relation as a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
+pub fn whole_query(subject: &'static Subject, last: &Relation, call: &Call) -> Result<String> {
+    let stored = call.stored(subject);
+    let mut bindings = Vec::new();
+    if let Some((stored, table)) = stored {
+        bindings.push(format!("{} AS MATERIALIZED ({})", Stored::ROWS, (stored.rows)(table, call.options)?));
+    }
+    for relation in lineage(subject, last) {
+        let query = match stored {
+            Some((stored, table)) if relation.function.is_some() => {
+                (stored.relation)(table, call.options, relation.name)
+            }
+            _ => call.native_query(subject, relation),
+        };
+        bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));
+    }
+    Ok(format!("WITH {}\nFROM {}", bindings.join(",\n"), last.name))
 }

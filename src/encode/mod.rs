@@ -22,7 +22,7 @@ pub const SUBJECT: Subject = Subject {
     name: "encode",
     scalars: scalars::scalars,
     functions: &[&read_arff::FUNCTION],
-    macros: scripts!(encode:
+    macros: scripts!("encode":
         encode_fit, encode_partial, encode_merge, encode_apply, encode_decode,
         infer_schema, to_vectors, from_vectors, batches,
     ),

@@ -20,7 +20,7 @@ pub const FUNCTION: Function = Function {
 };
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let storage = Storage::new(files);
+    let storage = Storage::for_planning(files);
     let [path] = &text_files(&storage, &arguments.source)?[..] else { bail!("read_arff reads one file at a time") };
     let path = path.clone();
     let declared = Arff::open(&storage, &path)?.columns();
@@ -28,8 +28,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         column(name, ty.clone(), "", move |row: &Vec<Value>| row[index].clone())
     };
     let weight = arguments.flag(WEIGHT)?.then(|| ("instance_weight".to_owned(), Type::Double));
-    Ok(rows::table(declared.iter().chain(&weight).enumerate().map(attribute).collect(), move || {
-        let mut arff = Arff::open(&storage.renewed(), &path)?;
+    Ok(rows::table(declared.iter().chain(&weight).enumerate().map(attribute).collect(), move |statement| {
+        let mut arff = Arff::open(&storage.during(statement), &path)?;
         ensure!(arff.columns() == declared, "{path}: its attributes have changed since the query was prepared");
         Ok(Box::new(std::iter::from_fn(move || arff.next_row().transpose())))
     }))

@@ -68,6 +68,14 @@ struct Parser<'a, 'v> {
     numbers: Vec<f64>,
 }
 
+/// One past BIGINT, such as a seed, keeps its digits as text.
+fn whole_number(whole: NumberInt) -> Value<'static> {
+    match whole {
+        NumberInt::Int(int) => int.into(),
+        NumberInt::BigInt(wide) => Value::whole(&wide),
+    }
+}
+
 /// The parser gives a string with escapes from a buffer of its own, and any other from the text.
 fn borrowed<'v>(lender: &'v [u8], string: &str) -> Cow<'v, str> {
     let rest = lender.get(string.as_ptr().addr().wrapping_sub(lender.as_ptr().addr())..);
@@ -115,8 +123,9 @@ impl<'a, 'v> Parser<'a, 'v> {
         while let Some(next) = item.filter(|next| next.is_num() && items.is_empty()) {
             match self.json.known_number(next)? {
                 NumberAny::Float(number) => self.numbers.push(number),
-                NumberAny::Int(NumberInt::Int(whole)) => {
-                    items.extend(self.numbers.drain(..).map(Value::figure).chain([whole.into()]))
+                NumberAny::Int(whole) => {
+                    items.extend(self.numbers.drain(..).map(Value::figure));
+                    items.push(whole_number(whole));
                 }
             }
             item = self.json.array_step()?;
@@ -141,7 +150,7 @@ impl<'a, 'v> Parser<'a, 'v> {
             Peek::Object => self.object(&|_| true, depth)?,
             Peek::Array => self.array(depth)?,
             _ => match self.json.known_number(next)? {
-                NumberAny::Int(NumberInt::Int(whole)) => whole.into(),
+                NumberAny::Int(whole) => whole_number(whole),
                 NumberAny::Float(number) => Value::figure(number),
             },
         })

@@ -1,14 +1,16 @@
 //! What a path, a directory or a glob stands for.
 
+use std::collections::HashSet;
+use std::fmt;
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use glob::Pattern;
 
-use super::archive::is_archive;
-use super::paths::{file_name, is_remote, join, plain, sort_naturally};
+use super::compression::extension;
+use super::paths::{Places, file_name, is_hidden, is_pattern, is_remote, join, sort_naturally};
 use super::storage::Storage;
-use crate::api::{MISSING, SETTINGS};
-
-const NO_MATCH: &str = "no file matches";
+use crate::api::{Missing, SETTINGS};
 
 pub enum Match {
     /// One file, which could be opened.
@@ -19,74 +21,115 @@ pub enum Match {
     Glob(Vec<String>),
 }
 
+#[derive(Debug)]
+struct NoMatch;
+
+impl fmt::Display for NoMatch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("no file matches")
+    }
+}
+
 /// As DuckDB's own readers do, this looks for a relative path in the working directory, then along `file_search_path`.
 pub fn resolve(storage: &Storage, path: &str) -> Result<Match> {
     ensure!(!path.is_empty(), "the path is empty");
     let [home, search_path] = SETTINGS.map(|name| storage.host.setting(name));
-    let path = plain(path, home.clone());
-    let is_absent = |found: &Result<Match>| {
-        found.as_ref().is_err_and(|error| [MISSING, NO_MATCH].contains(&error.root_cause().to_string().as_str()))
-    };
-    let found = resolve_here(storage, &path).context(path.clone());
-    if !is_absent(&found) || path.starts_with('/') || is_remote(&path) {
-        return found;
-    }
-    let folders = search_path.iter().flat_map(|folders| folders.split(','));
-    let elsewhere = folders.map(|folder| join(&plain(folder.trim(), home.clone()), &path));
-    let mut others = elsewhere.map(|path| resolve_here(storage, &path).context(path)).filter(|found| !is_absent(found));
-    match others.next().unwrap_or(found)? {
-        Match::Glob(mut matches) => {
-            for more in others {
-                matches.extend(if let Match::Glob(more) = more? { more } else { Vec::new() });
-            }
-            Ok(Match::Glob(matches))
+    let mut first_absence = None;
+    let mut matches = Vec::new();
+    for (position, path) in (Places { home, search_path }).candidates(path).into_iter().enumerate() {
+        match resolve_here(storage, &path).context(path) {
+            Err(error) if error.is::<Missing>() || error.is::<NoMatch>() => _ = first_absence.get_or_insert(error),
+            // A glob gathers its matches from all of the search path.
+            Ok(Match::Glob(more)) if position > 0 => matches.extend(more),
+            Ok(_) if !matches.is_empty() => {}
+            found => return found,
         }
-        first => Ok(first),
+    }
+    match first_absence {
+        Some(error) if matches.is_empty() => Err(error),
+        _ => Ok(Match::Glob(matches)),
     }
 }
 
 fn resolve_here(storage: &Storage, path: &str) -> Result<Match> {
-    let literal = || match storage.is_directory(path)? {
-        true => Ok(Match::Directory(path.into())),
-        false => storage.size(path).map(|_| Match::File(path.into())),
+    let literal = || {
+        if storage.is_directory(path)? {
+            return Ok(Match::Directory(path.into()));
+        }
+        storage.size(path).map(|_| Match::File(path.into()))
     };
     let mut matches = if is_remote(path) && path.contains('*') {
         storage.host.remote_glob(path)?
     } else {
         match literal() {
+            Err(error) if is_remote(path) && extension(path).1.is_empty() => bail!(
+                "{error:#}. If this is a folder: a remote one cannot be listed. Give its files by a glob, such as {} \
+                 or {}, or give one archive of it",
+                join(path, "*_Global.out"),
+                join(path, "*.parquet")
+            ),
             Err(_) if is_pattern(path) && !is_remote(path) => glob(storage, path)?,
             found => return found,
         }
     };
-    ensure!(!matches.is_empty(), NO_MATCH);
+    ensure!(!matches.is_empty(), NoMatch);
     sort_naturally(&mut matches);
+    matches.dedup();
     Ok(Match::Glob(matches))
 }
 
-/// The files that these paths and globs stand for, whatever they are called. An archive stands for all that it holds.
-pub fn text_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for path in paths {
-        let matches = match resolve(storage, path)? {
-            Match::Glob(matches) => matches,
-            Match::Directory(path) if !is_archive(&path) => bail!("{path} is a directory; name a file or a glob"),
-            Match::File(path) | Match::Directory(path) => vec![path],
-        };
-        for path in matches {
-            found.extend(if is_archive(&path) { files_below(storage, &path)? } else { vec![path] });
+/// A file of a source.
+pub struct Listed {
+    pub path: String,
+    /// The directory that brought it, unless a path or a glob names the file itself.
+    pub directory: Option<String>,
+}
+
+/// Each file that a path or a glob stands for, once. A directory or an archive stands for all files below it.
+pub fn files_of(storage: &Storage, path: &str) -> Result<Vec<Listed>> {
+    let matches = match resolve(storage, path)? {
+        Match::File(path) => return Ok(vec![Listed { path, directory: None }]),
+        Match::Directory(path) => vec![path],
+        Match::Glob(matches) => matches,
+    };
+    let mut files = Vec::new();
+    for path in matches {
+        if storage.is_directory(&path).with_context(|| path.clone())? {
+            let below = files_below(storage, &path)?;
+            files.extend(below.into_iter().map(|file| Listed { path: file, directory: Some(path.clone()) }));
+        } else {
+            files.push(Listed { path, directory: None });
         }
     }
-    Ok(found)
+    // `**` matches a folder and also each one below it.
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.path.clone()));
+    Ok(files)
+}
+
+/// The files that these paths and globs stand for, whatever they are called. The statement lists them once.
+pub fn text_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
+    struct TextFiles(Vec<String>);
+    let list = || {
+        let mut found = Vec::new();
+        for path in paths {
+            if let Match::Directory(directory) = resolve(storage, path)? {
+                ensure!(storage.is_archive(&directory), "{directory} is a directory; name a file or a glob");
+            }
+            found.extend(files_of(storage, path)?.into_iter().map(|file| file.path));
+        }
+        Ok(TextFiles(found))
+    };
+    Ok(storage.once(&paths.join("\0"), list)?.0.clone())
 }
 
 /// At any depth, in natural order.
-pub fn files_below(storage: &Storage, directory: &str) -> Result<Vec<String>> {
-    let (mut pending, mut found) = (vec![directory.to_owned()], Vec::new());
-    while let Some(directory) = pending.pop() {
-        for path in storage.entries(&directory)? {
-            match storage.is_directory(&path) {
-                Ok(false) => found.push(path),
-                _ => pending.extend(storage.is_subfolder(&path)?.then_some(path)),
+fn files_below(storage: &Storage, directory: &str) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for folder in folders_from(storage, directory)? {
+        for path in visible_entries(storage, &folder)? {
+            if !storage.is_archive(&path) && !storage.is_directory(&path)? {
+                found.push(path);
             }
         }
     }
@@ -94,9 +137,17 @@ pub fn files_below(storage: &Storage, directory: &str) -> Result<Vec<String>> {
     Ok(found)
 }
 
+fn visible_entries(storage: &Storage, directory: &str) -> Result<Vec<String>> {
+    let mut entries = storage.entries(directory)?;
+    entries.retain(|path| !is_hidden(path));
+    Ok(entries)
+}
+
 fn glob(storage: &Storage, pattern: &str) -> Result<Vec<String>> {
-    let components: Vec<&str> = pattern.split('/').filter(|component| !component.is_empty()).collect();
-    let mut paths = vec![String::from(if pattern.starts_with('/') { "/" } else { "" })];
+    // It is `/`, a drive or a network share, or else empty.
+    let root = Path::new(pattern).ancestors().last().and_then(Path::to_str).unwrap_or_default();
+    let components: Vec<&str> = pattern[root.len()..].split('/').filter(|component| !component.is_empty()).collect();
+    let mut paths = vec![root.to_owned()];
     for (depth, component) in components.iter().enumerate() {
         let is_last = depth + 1 == components.len();
         let mut matches = Vec::new();
@@ -111,11 +162,13 @@ fn glob(storage: &Storage, pattern: &str) -> Result<Vec<String>> {
             storage.host.permit_listing(if directory.is_empty() { "." } else { directory })?;
             if !storage.is_directory(directory)? {
                 continue;
-            } else if *component == "**" {
-                descend(storage, directory, &mut matches)?;
+            }
+            if *component == "**" {
+                matches.extend(folders_from(storage, directory)?);
             } else {
                 let pattern = Pattern::new(component)?;
-                matches.extend(storage.entries(directory)?.into_iter().filter(|path| pattern.matches(file_name(path))));
+                let entries = visible_entries(storage, directory)?;
+                matches.extend(entries.into_iter().filter(|path| pattern.matches(file_name(path))));
             }
         }
         paths = matches;
@@ -123,18 +176,17 @@ fn glob(storage: &Storage, pattern: &str) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-/// Adds `directory` and all those below it.
-fn descend(storage: &Storage, directory: &str, found: &mut Vec<String>) -> Result<()> {
+/// `directory` and all those below it.
+fn folders_from(storage: &Storage, directory: &str) -> Result<Vec<String>> {
     let mut pending = vec![directory.to_owned()];
+    let mut found = Vec::new();
     while let Some(directory) = pending.pop() {
-        for path in storage.entries(&directory)? {
-            pending.extend(storage.is_subfolder(&path)?.then_some(path));
+        for path in visible_entries(storage, &directory)? {
+            if storage.is_subfolder(&path)? {
+                pending.push(path);
+            }
         }
         found.push(directory);
     }
-    Ok(())
-}
-
-fn is_pattern(path: &str) -> bool {
-    path.contains(['*', '?', '['])
+    Ok(found)
 }

@@ -2,15 +2,18 @@
 
 use std::fs::Metadata;
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::paths::is_remote;
-use crate::api::{Fatal, File, FileSystem, MISSING};
+use super::system;
+use crate::api::{Fatal, File, FileSystem, Missing};
 
-pub struct LocalFiles;
+pub struct LocalFiles {
+    pub connection: usize,
+}
 
 struct LocalFile {
     file: std::fs::File,
@@ -18,13 +21,15 @@ struct LocalFile {
 }
 
 impl FileSystem for LocalFiles {
+    fn connection(&self) -> usize {
+        self.connection
+    }
+
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
-        let open = || std::fs::File::open(path).and_then(|file| Ok(LocalFile { metadata: file.metadata()?, file }));
-        match open() {
+        let opened = std::fs::File::open(path).and_then(|file| Ok(LocalFile { metadata: file.metadata()?, file }));
+        match opened {
             Ok(file) => Ok(Arc::new(file)),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Err(anyhow!(MISSING))
-            }
+            Err(_) if is_absent(path) => Err(Missing.into()),
             Err(error) => Err(Fatal::Access(error.to_string()).into()),
         }
     }
@@ -40,47 +45,36 @@ impl File for LocalFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = if is_pipe(&self.metadata) { (&self.file).read(buffer) } else { self.file.read_at(buffer, offset) };
+        let read = if system::is_pipe(&self.metadata) {
+            (&self.file).read(buffer)
+        } else {
+            system::read_at(&self.file, offset, buffer)
+        };
         Ok(read.map_err(|error| Fatal::Access(error.to_string()))?)
     }
 }
 
-pub fn metadata(path: &str) -> Option<Metadata> {
-    (!is_remote(path)).then(|| std::fs::metadata(path).ok())?
+/// Whether the system says that nothing has this path. Windows calls a name with `*` or `?` invalid.
+pub fn is_absent(path: &str) -> bool {
+    let kinds = [ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::InvalidFilename];
+    std::fs::metadata(path).is_err_and(|error| kinds.contains(&error.kind()))
 }
 
-pub fn is_pipe(metadata: &Metadata) -> bool {
-    metadata.file_type().is_fifo() || metadata.file_type().is_socket()
+pub fn metadata(path: &str) -> Option<Metadata> {
+    if is_remote(path) { None } else { std::fs::metadata(path).ok() }
 }
 
 /// Which file it is, and when it was last written to.
-pub type Version = ([u64; 2], [i64; 2]);
-
-pub fn version(metadata: &Metadata) -> Version {
-    let written = if is_pipe(metadata) { [0, 0] } else { [metadata.mtime(), metadata.mtime_nsec()] };
-    ([metadata.dev(), metadata.ino()], written)
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Version {
+    pub identity: [u64; 2],
+    /// `None` for a pipe, which is written to all the time.
+    written: Option<SystemTime>,
 }
 
-/// A host's file that can tell whether it has been written to.
-pub struct Watched {
-    pub file: Arc<dyn File>,
-    pub path: String,
-    pub version: Version,
-}
-
-impl File for Watched {
-    fn size(&self) -> u64 {
-        self.file.size()
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(offset, buffer)
-    }
-
-    /// Another file under the same name leaves ours as it is.
-    fn was_touched(&self) -> bool {
-        metadata(&self.path)
-            .map(|now| version(&now))
-            .is_some_and(|now| now.0 == self.version.0 && now.1 != self.version.1)
+impl Version {
+    pub fn of(metadata: &Metadata) -> Self {
+        let written = if system::is_pipe(metadata) { None } else { metadata.modified().ok() };
+        Version { identity: system::identity(metadata), written }
     }
 }

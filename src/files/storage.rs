@@ -1,100 +1,106 @@
-//! The host's files, with archives as folders, compression undone, and pipes that can be read twice.
+//! The host's files as one statement sees them: archives are folders, compression is undone, a pipe can be read
+//! twice, and no file changes.
 
-use std::any::{Any, TypeId};
-use std::io::{self, Read};
+use std::any::Any;
+use std::io::Read;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::archive::{Archive, is_archive, is_zip};
-use super::compression::{self, Allowance};
-use super::local::{self, Version, Watched};
+use super::compression::{Allowance, decompressed, starts_compressed};
+use super::digests::{Age, Identity, borrow_or_make};
+use super::first_seen::{FirstSeen, Opened, Steady};
+use super::local::{self, Version};
 use super::memory::{InMemory, Packed};
-use super::paths::join;
-use super::stream::{Input, Stream, Verified};
-use crate::api::{Fatal, File, Files, MISSING};
+use super::paths::{is_remote, join};
+use super::remote::OpenRemotes;
+use super::stream::{Draining, Input, Stream, Verified};
+use super::system;
+use crate::api::{Fatal, File, Files, Missing, Statement, locked};
 
-/// A file up to this size is read in one go, so there is no point in watching it.
-const SMALL_BYTES: u64 = 16 << 10;
-
-type Digest = dyn Any + Send + Sync;
-
-/// What any query of this process holds of a file, by the file's path, size and version. A view scans its source
-/// several times, and a pipe has nothing left to give the second.
-type Shared = Vec<((String, u64, Option<Version>), Weak<Digest>)>;
-static SHARED: Mutex<Shared> = Mutex::new(Vec::new());
-
-type Held = foldhash::HashMap<(String, TypeId), Arc<Digest>>;
-
-/// The files as one binding or one scan sees them.
 #[derive(Clone)]
 pub struct Storage {
     pub(super) host: Files,
-    digests: Arc<Mutex<Held>>,
+    statement: Arc<Statement>,
+    /// What it sees serves only to plan a query.
+    is_planning: bool,
 }
 
 enum Located {
-    Outside(Arc<dyn File>),
-    Member(Packed),
-    Pipe(Arc<Packed>),
+    Outside(Steady),
+    /// A member of an archive, or all that a pipe gave.
+    Held(Packed),
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// The digest of this type that a statement used last.
+struct Latest<T>(Mutex<Option<(String, Arc<T>)>>);
 
 impl Storage {
-    pub fn new(host: &Files) -> Self {
-        Storage { host: host.clone(), digests: Arc::default() }
+    pub fn for_planning(host: &Files) -> Self {
+        Storage { host: host.clone(), statement: Statement::start(), is_planning: true }
     }
 
-    /// One that sees the files as they are now.
-    pub fn renewed(&self) -> Self {
-        Storage::new(&self.host)
+    /// The same host's files, for a scan of this statement.
+    pub fn during(&self, statement: &Arc<Statement>) -> Self {
+        Storage { host: self.host.clone(), statement: statement.clone(), is_planning: false }
     }
 
-    /// A file to seek in. `format` is what needs that.
-    pub fn open(&self, path: &str, format: &str) -> Result<Arc<dyn File>> {
-        let file = self.locate(path)?;
-        ensure!(
-            compression::split(path).1.is_none(),
-            "{format} needs to seek, which it cannot in a compressed file; unpack it"
-        );
-        match file {
-            Located::Outside(file) => Ok(file),
-            Located::Member(member) => {
-                Ok(Arc::new(InMemory(Allowance::of_file(member.size).read_all(member.read()?, member.size)?)))
+    /// A value that all scans of the statement share. See `Statement::once`.
+    pub fn once<T: Any + Send + Sync>(&self, key: &str, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        self.statement.once(key, make)
+    }
+
+    /// A file to seek in. One that is compressed, piped or in an archive is unpacked into memory for that.
+    pub fn open(&self, path: &str) -> Result<Arc<dyn File>> {
+        if let Located::Outside(Steady { file, has_grown, .. }) = self.locate(path)? {
+            ensure!(!has_grown, Fatal::Changed);
+            // Asking a remote file costs a request, so there its name must suggest it.
+            let may_be_compressed = !file.is_remote() || super::compression::extension(path).0 != path;
+            if !may_be_compressed || !is_compressed(Stream::new(file.clone(), 0))? {
+                return Ok(file);
             }
-            Located::Pipe(_) => bail!("{format} needs to seek, which it cannot in a pipe; save it to a file"),
         }
+        Ok(self.digest(path, || Ok(InMemory(self.read_all(path)?)))?)
     }
 
     /// A file's content from start to end, and its size as stored.
     pub fn read(&self, path: &str) -> Result<(Input, u64)> {
-        let (input, size): (Input, _) = match self.locate(path)? {
-            Located::Outside(file) => (Box::new(Verified::new(file.clone())), file.size()),
-            Located::Member(member) => (member.read()?, member.size),
-            Located::Pipe(content) => (content.read()?, content.size),
-        };
-        Ok((compression::split(path).1.unwrap_or(Ok)(input)?, size))
+        let (stored, size) = self.read_stored(path)?;
+        Ok((decompressed(stored)?, size))
+    }
+
+    fn read_stored(&self, path: &str) -> Result<(Input, u64)> {
+        Ok(match self.locate(path)? {
+            Located::Outside(Steady { file, checksum, .. }) => {
+                let size = file.size();
+                (Box::new(Verified::new(file, checksum)), size)
+            }
+            Located::Held(content) => (content.read()?, content.size),
+        })
     }
 
     pub fn read_all(&self, path: &str) -> Result<Vec<u8>> {
-        self.read(path).and_then(|(input, size)| Allowance::of_file(size).read_all(input, size))
+        let (input, size) = self.read(path)?;
+        Allowance::of_file(size).read_all(input, size)
     }
 
     /// As stored.
     pub fn size(&self, path: &str) -> Result<u64> {
         Ok(match self.locate(path)? {
-            Located::Outside(file) => file.size(),
-            Located::Member(member) => member.size,
-            Located::Pipe(content) => content.size,
+            Located::Outside(steady) => steady.file.size(),
+            Located::Held(content) => content.size,
         })
     }
 
-    pub fn is_stream(&self, path: &str) -> bool {
-        compression::split(path).1.is_some() || matches!(self.locate(path), Ok(Located::Pipe(_)))
+    pub fn is_compressed(&self, path: &str) -> Result<bool> {
+        is_compressed(self.read_stored(path)?.0)
+    }
+
+    /// Whether reading it would wait for a writer.
+    pub fn is_pipe(&self, path: &str) -> bool {
+        local::metadata(path).as_ref().is_some_and(system::is_pipe)
     }
 
     /// An archive is one.
@@ -108,107 +114,130 @@ impl Storage {
 
     /// Whether a search downwards should enter. It enters no link, as those can form a cycle, and no further archive.
     pub fn is_subfolder(&self, path: &str) -> Result<bool> {
-        let is_plain = || !Path::new(path).is_symlink() && (!is_archive(path) || Path::new(path).is_dir());
-        Ok(is_plain() && self.is_directory(path)?)
+        Ok(!self.is_archive(path) && !self.is_link(path)? && self.is_directory(path)?)
     }
 
-    /// The paths in a directory, in no order, without hidden ones. DuckDB's stable API cannot list, so `std::fs` does.
+    /// Whether it is an archive that does not lie in another. The answer does not open it.
+    pub fn is_archive(&self, path: &str) -> bool {
+        outermost_archive(path) == Some(path)
+    }
+
+    pub fn is_link(&self, path: &str) -> Result<bool> {
+        Ok(match self.enclosing(path)? {
+            Some((archive, inner)) => archive.is_link(inner),
+            None => Path::new(path).is_symlink(),
+        })
+    }
+
+    /// What two paths of one folder have in common, whatever links they lead through.
+    pub fn real_path(&self, folder: &str) -> Result<String> {
+        Ok(match self.enclosing(folder)? {
+            Some((archive, inner)) => join(&folder[..folder.len() - inner.len()], &archive.real_path(inner)?),
+            None => std::fs::canonicalize(folder).map_or(folder.into(), |real| real.to_string_lossy().into_owned()),
+        })
+    }
+
+    /// The paths in a directory, in no order. DuckDB's stable API cannot list, so `std::fs` does.
     pub fn entries(&self, directory: &str) -> Result<Vec<String>> {
-        let names: Vec<String> = match self.enclosing(directory)? {
-            Some((archive, inner)) => archive.folder(inner).into_iter().flatten().cloned().collect(),
-            None => {
-                let listed = if directory.is_empty() { "." } else { directory };
-                self.host.permit_listing(listed)?;
-                let name = |entry: io::Result<std::fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-                let names = std::fs::read_dir(listed).and_then(|entries| entries.map(name).collect());
-                names.map_err(|error| Fatal::Access(format!("cannot list {listed}: {error}")))?
-            }
-        };
-        Ok(names.iter().filter(|name| !name.starts_with('.')).map(|name| join(directory, name)).collect())
-    }
-
-    /// What `make` makes of a whole file. It is made once for as long as the file stays as it is and a query holds
-    /// it. Of each type, this holds only the latest.
-    pub fn digest<T: Any + Send + Sync>(&self, path: &str, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        locked(&self.digests).retain(|(other, ty), _| *ty != TypeId::of::<T>() || other == path);
-        self.remembered(path, || self.size(path), make)
-    }
-
-    /// `size` also asks the host's permission, which what another connection has read must not get around.
-    fn remembered<T: Any + Send + Sync>(
-        &self,
-        path: &str,
-        size: impl FnOnce() -> Result<u64>,
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<Arc<T>> {
-        let own_key = (path.to_owned(), TypeId::of::<T>());
-        if let Some(held) = locked(&self.digests).get(&own_key).and_then(|held| held.clone().downcast().ok()) {
-            return Ok(held);
+        if let Some((archive, inner)) = self.enclosing(directory)? {
+            return Ok(archive.folder(inner).into_iter().flatten().map(|name| join(directory, name)).collect());
         }
-        let key = (path.to_owned(), size()?, local::metadata(path).map(|found| local::version(&found)));
-        // Without a version, nothing shows that it is still the same file.
-        let shared = locked(&SHARED)
-            .iter()
-            .filter(|(known, _)| *known == key && key.2.is_some())
-            .find_map(|(_, held)| held.upgrade()?.downcast().ok());
-        let digest = shared.map_or_else(|| make().map(Arc::new), Ok)?;
-        let mut shared = locked(&SHARED);
-        shared.retain(|(known, held)| held.upgrade().is_some_and(|held| *known != key || !held.is::<T>()));
-        shared.push((key, Arc::downgrade(&digest) as Weak<Digest>));
-        locked(&self.digests).insert(own_key, digest.clone());
+        let listed = if directory.is_empty() { "." } else { directory };
+        self.host.permit_listing(listed)?;
+        let paths = std::fs::read_dir(listed).and_then(|entries| {
+            entries.map(|entry| Ok(join(directory, &entry?.file_name().to_string_lossy()))).collect()
+        });
+        Ok(paths.map_err(|error| Fatal::Access(format!("cannot list {listed}: {error}")))?)
+    }
+
+    /// What `make` makes of a whole file. Of each type, the statement holds only the latest, to bound its memory.
+    pub fn digest<T: Any + Send + Sync>(&self, path: &str, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let latest = self.once("", || Ok(Latest::<T>(Mutex::default())))?;
+        {
+            let mut latest = locked(&latest.0);
+            latest.take_if(|(other, _)| other != path);
+            if let Some((_, digest)) = &*latest {
+                return Ok(digest.clone());
+            }
+        }
+        let digest = borrow_or_make(self.identity(path, self.size(path)?), make)?;
+        *locked(&latest.0) = Some((path.to_owned(), digest.clone()));
         Ok(digest)
     }
 
-    fn locate(&self, path: &str) -> Result<Located> {
-        if let Some((archive, inner)) = self.enclosing(path)? {
-            return Ok(Located::Member(archive.member(inner).context(MISSING)?.clone()));
-        }
-        self.outside_archives(path)
+    /// A member of an archive is as old as the archive.
+    fn identity(&self, path: &str, size: u64) -> Identity {
+        let age = match local::metadata(outermost_archive(path).unwrap_or(path)) {
+            Some(metadata) => Age::Local(Version::of(&metadata)),
+            None => Age::Remote { statement: if self.is_planning { 0 } else { self.statement.id } },
+        };
+        Identity { connection: self.host.connection(), path: path.to_owned(), size, age }
     }
 
-    fn outside_archives(&self, path: &str) -> Result<Located> {
-        let found = local::metadata(path);
-        if found.as_ref().is_some_and(local::is_pipe) {
-            // Opening a pipe again would wait for a new writer, so permission is asked for its folder.
-            let permit =
-                || self.host.permit_listing(path.rsplit_once('/').map_or(".", |(folder, _)| folder)).map(|()| 0);
-            let drain = || Packed::new(Draining { pipe: self.host.open(path)?, offset: 0 });
-            return self.remembered(path, permit, drain).map(Located::Pipe);
+    fn locate(&self, path: &str) -> Result<Located> {
+        match self.enclosing(path)? {
+            Some((archive, inner)) => Ok(Located::Held(archive.member(inner)?.clone())),
+            None => self.locate_outside_archives(path),
         }
-        let file = self.host.open(path)?;
-        Ok(Located::Outside(match found.filter(|_| file.size() > SMALL_BYTES) {
-            Some(found) => Arc::new(Watched { file, path: path.into(), version: local::version(&found) }),
-            None => file,
-        }))
+    }
+
+    fn locate_outside_archives(&self, path: &str) -> Result<Located> {
+        if is_remote(path) {
+            let file = self.once("", || Ok(OpenRemotes::default()))?.open(&self.host, path)?;
+            let checksum = self.once(path, || Ok(std::sync::OnceLock::new()))?;
+            return Ok(Located::Outside(Steady { file, checksum, has_grown: false }));
+        }
+        let metadata = local::metadata(path);
+        if metadata.as_ref().is_some_and(system::is_pipe) {
+            return self.drained(path).map(Located::Held);
+        }
+        let now = match self.host.open(path) {
+            Ok(file) => Some(Opened { file, version: metadata.as_ref().map(Version::of) }),
+            Err(error) if error.is::<Missing>() => None,
+            Err(error) => return Err(error),
+        };
+        let first_seen = self.once(path, || Ok(FirstSeen::of(now.as_ref())))?;
+        first_seen.steady(path, now).map(Located::Outside)
+    }
+
+    fn drained(&self, pipe: &str) -> Result<Packed> {
+        let held = self.once(pipe, || {
+            // Opening a pipe again would wait for a new writer, so permission is asked for its folder.
+            self.host.permit_listing(pipe.rsplit_once('/').map_or(".", |(folder, _)| folder))?;
+            borrow_or_make(self.identity(pipe, 0), || Packed::new(Draining::new(self.host.open(pipe)?)))
+        })?;
+        Ok(Packed::clone(&held))
     }
 
     /// The archive that this path leads into, and the rest of the path.
     fn enclosing<'a>(&self, path: &'a str) -> Result<Option<(Arc<Archive>, &'a str)>> {
-        let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
-        let Some(outer) = prefixes.find(|prefix| is_archive(prefix) && !Path::new(prefix).is_dir()) else {
-            return Ok(None);
-        };
-        let open = || self.host.open(outer);
-        let read = || {
-            let file = open()?;
-            let allowance = Allowance::of_file(file.size());
-            if is_zip(outer) {
-                return Archive::of_zip(Stream::new(file, 0), allowance);
-            }
-            Archive::of_tar(compression::split(outer).1.unwrap_or(Ok)(Box::new(Verified::new(file)))?, allowance)
-        };
-        Ok(Some((self.remembered(outer, || Ok(open()?.size()), read)?, &path[outer.len()..])))
+        let Some(outer) = outermost_archive(path) else { return Ok(None) };
+        let held = self.once(outer, || {
+            let file: Arc<dyn File> = match self.locate_outside_archives(outer)? {
+                Located::Outside(steady) => steady.file,
+                Located::Held(piped) => Arc::new(InMemory(Allowance::of_file(piped.size).read_all(piped.read()?, 0)?)),
+            };
+            borrow_or_make(self.identity(outer, file.size()), || read_archive(outer, file))
+        })?;
+        Ok(Some((Arc::clone(&held), &path[outer.len()..])))
     }
 }
 
-/// A pipe, whose size is not known.
-struct Draining {
-    pipe: Arc<dyn File>,
-    offset: u64,
+fn outermost_archive(path: &str) -> Option<&str> {
+    let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
+    prefixes.find(|prefix| is_archive(prefix) && !Path::new(prefix).is_dir())
 }
 
-impl Read for Draining {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.pipe.read_at(self.offset, buffer).inspect(|&read| self.offset += read as u64)
+fn read_archive(path: &str, file: Arc<dyn File>) -> Result<Archive> {
+    let allowance = Allowance::of_file(file.size());
+    if is_zip(path) {
+        return Archive::of_zip(Stream::new(file, 0), allowance);
     }
+    Archive::of_tar(decompressed(Box::new(Verified::new(file, Arc::default())))?, allowance)
+}
+
+fn is_compressed(stored: impl Read) -> Result<bool> {
+    let mut start = Vec::new();
+    stored.take(8).read_to_end(&mut start)?;
+    Ok(starts_compressed(&start))
 }

@@ -19,7 +19,7 @@ pub const SUBJECT: Subject = Subject {
     name: "jobs",
     scalars: scalars::scalars,
     functions: &[&read_swf::FUNCTION, &read_sacct::FUNCTION],
-    macros: scripts!(jobs:
+    macros: scripts!("jobs":
         job_histories, job_lifecycle, job_stretches, job_resources, job_profiles, utilisation, wait_by_size,
     ),
     ..Subject::EMPTY

@@ -38,9 +38,9 @@ fn level(arguments: &Arguments) -> Result<Level> {
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let zone = arguments.get(TIMEZONE, |name| TimeZone::get(name.text()?).context("unknown time zone"))?;
     let (level, source) = (level(arguments)?, arguments.source.clone());
-    let storage = Storage::new(files);
+    let storage = Storage::for_planning(files);
     let logs = Logs {
-        paths: text_files(&storage, &source)?,
+        paths: logs_of(&storage, &source)?,
         storage,
         names: arguments.get(NAMES, Value::text)?.map(String::from),
         zone: zone.unwrap_or(TimeZone::UTC),
@@ -61,10 +61,18 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
             move |row: &SacctRow| row.record.other(&name).into(),
         ));
     }
-    Ok(rows::table(all, move || {
-        let storage = logs.storage.renewed();
-        Ok(Box::new(Logs { paths: text_files(&storage, &source)?, storage, ..logs.clone() }.rows(level)?))
+    Ok(rows::table(all, move |statement| {
+        let storage = logs.storage.during(statement);
+        Ok(Box::new(Logs { paths: logs_of(&storage, &source)?, storage, ..logs.clone() }.rows(level)?))
     }))
+}
+
+/// A call of `sacct` that failed leaves a file of no bytes. Among other logs, that is one without jobs.
+fn logs_of(storage: &Storage, source: &[String]) -> Result<Vec<String>> {
+    let all = text_files(storage, source)?;
+    let mut filled = all.clone();
+    filled.retain(|path| !matches!(storage.size(path), Ok(0)));
+    Ok(if filled.is_empty() { all } else { filled })
 }
 
 fn field(name: &str, ty: Type, meaning: &'static str, get: fn(&SacctRow) -> Value) -> RowColumn<SacctRow> {

@@ -21,11 +21,12 @@ pub const FUNCTION: Function = Function {
 };
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let (bound, source, ignore_errors) =
-        (Storage::new(files), arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
+    let bound = Storage::for_planning(files);
+    let source = arguments.source.clone();
+    let ignore_errors = arguments.flag(Parameter::IGNORE_ERRORS)?;
     text_files(&bound, &source)?;
-    Ok(rows::table(columns(arguments)?, move || {
-        let storage = bound.renewed();
+    Ok(rows::table(columns(arguments)?, move |statement| {
+        let storage = bound.during(statement);
         let (mut paths, mut log) = (text_files(&storage, &source)?.into_iter(), None);
         let mut next = move || loop {
             if let Some(job) = log.as_mut().map_or(Ok(None), SwfLog::next_job)? {

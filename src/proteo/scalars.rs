@@ -1,7 +1,8 @@
-//! The functions that put codes into words, for the views.
+//! The functions that put codes and names into words, for the views and the commands.
 
 use anyhow::Result;
 
+use super::formats::recognise::{by_name, has_format_ending};
 use super::model::codes::{self, Coding};
 use super::model::{Variant, naming};
 use crate::api::{Scalar, Type::*, Value};
@@ -12,6 +13,11 @@ pub fn scalars() -> Vec<Scalar> {
     vec![
         Scalar::new("iter_labels", [], texts(["dialect", "field", "code", "label"]), move |[]| {
             Ok(Value::list(codes::labels().into_iter().map(row)))
+        }),
+        Scalar::new("iter_format_by_name", [Text], Text, |[path]| {
+            let path = path.text()?;
+            let other = has_format_ending(path).then_some("other");
+            Ok(by_name(path).map(|format| format.name()).or(other).into())
         }),
         Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.as_integer().map(naming::placement).into())),
         Scalar::new(

@@ -3,14 +3,15 @@
 use anyhow::{Result, bail, ensure};
 
 use super::formats::format::Request;
-use super::formats::inputs::has_format_ending;
+use super::formats::recognise::has_format_ending;
 use super::formats::row::NamedRows;
 use super::model::{Batch, Fields, codes, validate};
 use super::tables::options;
 use super::tables::structs::{AsStructs, RELATIONS};
 use crate::api::{Arguments, Parameter, Scalar, Stored, Type::*, Value, quote};
 
-pub const STORED: Stored = Stored { may_be_named: |name| !has_format_ending(name), rows, relation };
+pub const STORED: Stored =
+    Stored { may_be_named: |name| !has_format_ending(name), rows, relation, lacks: &["findings"] };
 
 /// A subset keeps the ids of its runs, if they still tell them apart. Otherwise runs are numbered as they come.
 fn rows(table: &str, options: &Value) -> Result<String> {
@@ -46,7 +47,18 @@ fn relation(table: &str, options: &Value, relation: &str) -> String {
 
 pub fn scalars() -> Vec<Scalar> {
     let own_id = Scalar::new("iter_own_id", [Any], BigInt, |[run]| Ok(run.field("run_id").as_integer().into()));
-    RELATIONS.iter().map(|&(name, structs)| rows_of_run(name, structs())).chain([own_id]).collect()
+    let table_name = Scalar::new("iter_table_name", [Text], Text, |[name]| Ok(quoted_table(name.text()?).into()));
+    RELATIONS.iter().map(|&(name, structs)| rows_of_run(name, structs())).chain([own_id, table_name]).collect()
+}
+
+/// The name with its last part in double quotes, by which a source means a table whatever files there are. DuckDB
+/// also reads a file as a table, and there the dot belongs to the name.
+fn quoted_table(name: &str) -> String {
+    match name.rsplit_once('.') {
+        _ if name.ends_with('"') => name.to_owned(),
+        Some((schema, table)) if !has_format_ending(name) => format!("{schema}.{}", quote::name(table)),
+        _ => quote::name(name),
+    }
 }
 
 fn rows_of_run(name: &'static str, structs: AsStructs) -> Scalar {

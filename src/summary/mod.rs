@@ -10,7 +10,7 @@ use crate::api::{Subject, scripts};
 pub const SUBJECT: Subject = Subject {
     name: "summary",
     scalars: scalars::scalars,
-    macros: scripts!(summary:
+    macros: scripts!("summary":
         partial_summary, merge_summaries, partial_list_summaries, merge_list_summaries,
         summary_stats, summary_approx_quantile,
     ),

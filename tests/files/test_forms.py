@@ -15,9 +15,9 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from iter_expand._shell import command
+from iter_expand._commands.shell import shell_command
 from raw_writer import write_set
-from support import make_run, naive_rows, one, proteo_frame, random_runs, rows, write
+from support import make_run, naive_rows, one, proteo_frame, random_runs, rows, unix_only, write
 
 RUNS = random_runs(12)
 ROWS = list(naive_rows(RUNS))
@@ -71,19 +71,21 @@ def test_compressed_files(db, name):
 
 
 def piped(path, query):
-    line = f"cat {path} | " + shlex.join([*command(), "-csv", "-c", f"{query}('/dev/stdin')"])
+    line = f"cat {path} | " + shlex.join([*shell_command(), "-csv", "-c", f"{query}('/dev/stdin')"])
     return subprocess.run(line, shell=True, capture_output=True, text=True)
 
 
+@unix_only
 @pytest.mark.parametrize("name", [*WRITERS, *OTHERS])
 def test_a_pipe(name):
     path, query = source_and_query(name)
-    plain = subprocess.run([*command(), "-csv", "-c", f"{query}('{path}')"], capture_output=True, text=True)
+    plain = subprocess.run([*shell_command(), "-csv", "-c", f"{query}('{path}')"], capture_output=True, text=True)
     assert piped(path, query).stdout == plain.stdout and plain.stdout.count("\n") > 2
 
 
-def test_a_format_that_must_seek_says_so_of_a_pipe():
-    assert "seek" in piped(write(RUNS), "FROM iter_expand").stderr
+@unix_only
+def test_parquet_through_a_pipe():
+    assert piped(write(RUNS), "SELECT count(*) AS n FROM iter_expand").stdout == f"n\n{len(ROWS)}\n"
 
 
 @pytest.mark.parametrize("form", ["tar", "gztar", "xztar", "zip"])

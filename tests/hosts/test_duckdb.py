@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 import iter_expand
-from iter_expand._shell import command
+from iter_expand._commands.shell import shell_command
 from raw_writer import write_set
-from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, study_runs, write
+from support import duckdb_shell, make_run, naive_rows, one, random_runs, rows, study_runs, unix_only, write
 
 
 @pytest.mark.parametrize(("file", "catalog"), [("mine.duckdb", "iter"), ("iter.duckdb", "iter_expand")])
@@ -170,12 +170,13 @@ def test_a_glob_on_another_file_system(pinned):
     assert rows(pinned, "SELECT n_iters FROM group_expand('memory:///bucket/a*.parquet')") == [(2,), (1,)]
 
 
+@unix_only
 def test_the_shell_shows_progress(pinned):
     source = [write([make_run((50_000,), stages=1)])] * 300
     screen, terminal = os.openpty()
     settings = "SET enable_progress_bar = true; SET progress_bar_time = 1"
     shell = subprocess.Popen(
-        [*command(), "-c", f"{settings}; SELECT sum(t_stage) FROM stage_expand({source})"],
+        [*shell_command(), "-c", f"{settings}; SELECT sum(t_stage) FROM stage_expand({source})"],
         stdout=terminal,
         stderr=terminal,
     )
@@ -197,7 +198,7 @@ def test_no_result_depends_on_settings():
     runs = study_runs([(2, 8), (8, 2, 4)], repetitions=5)
     write([run | {"campaign": name} for name in ["a", "A", None] for run in runs[: 45 + len(name or "")]])
     examples = rows(iter_expand.connect(), "SELECT kind, name, example FROM iter.functions()")
-    # DuckDB 1.5.6 would take query_table('profiles.json') for this module's `json`.
+    # DuckDB 1.5 would take query_table('profiles.json') for this module's `json`.
     always = "SET threads = 1; SET python_enable_replacements = false"
     for kind, name, example in examples:
         query = f"FROM {name}('runs.parquet')" if kind == "view" else example

@@ -85,7 +85,7 @@ def test_same_errors(connect, db, source):
     with pytest.raises(duckdb.Error) as theirs:
         rows(db, f"FROM iter_expand('{source}')")
     assert source in str(ours.value)
-    assert str(ours.value).removeprefix("SQLError: ") in str(theirs.value)
+    assert str(ours.value).removeprefix("SQLError: ") in str(theirs.value).replace(" := true", " = 1")
 
 
 def test_options_constraints_and_unused_columns_spare_bad_data(connect):

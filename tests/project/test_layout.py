@@ -49,3 +49,14 @@ def test_the_architecture_page_names_every_folder_and_only_paths_that_exist():
     named = set(re.findall(r"`((?:src|sql|tests|tools|python)/[\w./]*)`", (ROOT / "docs/architecture.md").read_text()))
     assert {f"src/{folder.name}" for folder in SOURCE.iterdir() if folder.is_dir()} <= named
     assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_pythons_imports_go_downwards_only():
+    """A layer may import those after it. Beside each other, `_study` and `_export` may not."""
+    layers = {"__main__": 0, "__init__": 1, "cli": 1, "dask": 1, "_commands": 2, "_campaign": 3}
+    layers |= {"_study": 4, "_export": 4, "_core": 5}
+    package = ROOT / "python" / "iter_expand"
+    for path in package.rglob("*.py"):
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        for other in re.findall(r"from iter_expand(?:\.| import )(\w+)", path.read_text(encoding="utf-8")):
+            assert other == own or layers[other] > layers[own], f"{path} imports {other}"

@@ -1,5 +1,6 @@
 """Tags, platforms and the signed repository."""
 
+import ast
 import gzip
 import json
 import os
@@ -66,6 +67,7 @@ def test_a_signed_repository_loads_without_unsigned():
 
     script = cli("repository", "site", "--key", make_key("key.pem"), "--name", "our-lab")
     assert user(script, "first") == "v2 1520\n"
+    assert user(script, "first") == "v2 1520\n", "the script can be run again"
     assert user(script.splitlines()[-1], "first") == "v2 1520\n"
     published = json.loads(Path("site/.well-known/duckdb-extension-repo.json").read_text())
     assert published["signature_keys"][0] in script and "PRIVATE" not in script
@@ -82,3 +84,10 @@ def test_a_key_that_cannot_sign_is_refused_and_nothing_is_written():
     assert "missing.pem: not a private key" in cli("repository", "site", "--key", "missing.pem", status=2)
     assert "--name" in cli("repository", "site", "--key", make_key("key.pem"), "--name", "our lab", status=2)
     assert not Path("site").exists()
+
+
+def test_the_build_script_needs_no_newer_python_than_old_clusters_have():
+    """Its annotations are evaluated, and Python 3.6 cannot evaluate `list[Path]` or `str | None`."""
+    tree = ast.parse((ROOT / "tools" / "build_extension.py").read_text(), feature_version=(3, 6))
+    annotations = [getattr(node, "annotation", None) or getattr(node, "returns", None) for node in ast.walk(tree)]
+    assert {type(annotation) for annotation in annotations if annotation} == {ast.Name, ast.Constant}

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import termios
 from pathlib import Path
 
 import duckdb
@@ -11,7 +10,7 @@ import pandas as pd
 import pytest
 
 import iter_expand
-from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, proteo_frame, random_runs, rows, write
+from support import ENVIRONMENT, ROOT, cli, make_run, naive_rows, one, proteo_frame, random_runs, rows, unix_only, write
 
 
 def as_loaded(cell):
@@ -112,7 +111,10 @@ def test_nothing_is_replaced_without_force(db):
     assert one(db, "SELECT count(*) FROM 'out.parquet'") == 96
 
 
+@unix_only
 def test_progress_shows_on_a_terminal():
+    import termios
+
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     command = [sys.executable, "-m", "iter_expand", "expand", "examples/sample", "out", "1000", "--format", "csv"]

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,10 @@ def test_the_steps_of_the_community_listing(db):
         assert done.returncode == 0, done.stderr
     assert "2→8" in done.stdout
     assert os.listdir(ROOT / "build/release/extension/iter_expand") == ["iter_expand.duckdb_extension"]
+
+
+def test_the_wheel_holds_the_library_twice_and_stripped():
+    with zipfile.ZipFile(max((ROOT / "dist").glob("*.whl"), key=os.path.getmtime)) as wheel:
+        libraries = [name for name in wheel.namelist() if "/lib/" in name]
+        assert len(libraries) == 2
+        assert b"\0.symtab\0" not in wheel.read(libraries[0])

@@ -13,7 +13,7 @@ import pytest
 
 import campaign
 from raw_writer import write_set
-from support import ENVIRONMENT, cli, make_run, one, proteo_frame, random_runs, remarks, write
+from support import ENVIRONMENT, cli, make_run, one, proteo_frame, random_runs, remarks, unix_only, write
 
 pytestmark = pytest.mark.once
 
@@ -70,8 +70,11 @@ def test_parts_of_a_longer_output_are_named_or_removed():
     assert sorted(map(str, Path().glob("part*"))) == ["part0.pkl", "part1.pkl"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
-def test_an_interrupted_command_exits_with_130_and_leaves_nothing(number):
+@unix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupted_command_exits_with_130_and_leaves_nothing(name):
+    number = getattr(signal, name)
+
     def restore_signal():
         signal.signal(number, signal.SIG_DFL)
 
@@ -86,6 +89,7 @@ def test_an_interrupted_command_exits_with_130_and_leaves_nothing(number):
     assert sorted(os.listdir()) == ["examples", "runs.parquet"]
 
 
+@unix_only
 def test_a_signal_ends_a_query_that_gives_no_rows(pinned):
     """The pipe has no end, so only the signal can end the reading of it."""
     os.mkfifo("runs.jsonl")

@@ -1,6 +1,5 @@
 """Databases for BI tools: published ones, which need no extension, and live ones."""
 
-import os
 import subprocess
 import sys
 
@@ -8,7 +7,7 @@ import duckdb
 import pytest
 
 import iter_expand
-from support import ENVIRONMENT, ROOT, cli, in_child, make_run, one, records, rows, run_cli, views, write
+from support import ENVIRONMENT, cli, in_child, make_run, one, records, rows, run_cli, views, with_release, write
 
 READ_PUBLISHED = """
 import duckdb, sys
@@ -55,10 +54,7 @@ def test_a_published_file_is_plain_commented_and_shared_by_processes(published):
 
 
 def test_a_published_file_opens_in_duckdb_1_1(published):
-    driver = ROOT / ".venv" / "duckdb-1.1.3"
-    if not driver.exists():
-        pytest.skip("DuckDB 1.1 is not installed")
-    assert read_published(os.environ | {"PYTHONPATH": str(driver)}) == ["1.1", *published]
+    assert read_published(with_release("1.1.3")) == ["1.1", *published]
 
 
 def test_sqlalchemy_as_superset_connects(published):
@@ -100,9 +96,8 @@ def test_labelled_rows_by_hand(db):
     ]
 
 
-def environment_of(version):
-    older = [str(ROOT / ".venv" / "duckdb-1.5.6")] * (version == "1.5.6")
-    return ENVIRONMENT | {"PYTHONPATH": os.pathsep.join([*older, str(ROOT / "python")])}
+def environment_of(release):
+    return ENVIRONMENT if release == "2.0.1" else with_release(release)
 
 
 READ_LIVE = """
@@ -122,7 +117,7 @@ for (statement,) in db.execute("FROM iter.view_sql('examples/sample')").fetchall
 
 @pytest.mark.once
 @pytest.mark.parametrize("route", ["publish", "view_sql"])
-@pytest.mark.parametrize("writer", ["1.5.6", "2.0.1"])
+@pytest.mark.parametrize("writer", ["1.5.0", "2.0.1"])
 def test_live_views_work_in_both_versions_whichever_wrote_them(db, writer, route):
     if route == "publish":
         done = run_cli("publish", "--live", "examples/sample", "live.duckdb", environment=environment_of(writer))
@@ -130,7 +125,7 @@ def test_live_views_work_in_both_versions_whichever_wrote_them(db, writer, route
     else:
         in_child(WRITE_VIEWS, environment=environment_of(writer))
     expected = {f"{view[5:]}={one(db, f'SELECT count(*) FROM {view}(?)', 'examples/sample')}" for view in views(db)}
-    for reader in ["1.5.6", "2.0.1"]:
+    for reader in ["1.5.0", "2.0.1"]:
         version, has_comments, *counts = in_child(READ_LIVE, environment=environment_of(reader)).split()
         assert version == reader and expected < set(counts)
         assert has_comments == "True" or route == "view_sql"
@@ -145,8 +140,13 @@ def test_a_live_file_follows_its_source():
 
 @pytest.mark.once
 def test_a_duckdb_that_is_too_old_is_told_what_to_do():
-    if not (driver := ROOT / ".venv" / "duckdb-1.1.3").exists():
-        pytest.skip("DuckDB 1.1 is not installed")
     program = "import iter_expand\ntry: iter_expand.connect()\nexcept ValueError as error: print(error)"
-    said = in_child(program, environment=os.environ | {"PYTHONPATH": f"{driver}{os.pathsep}{ROOT / 'python'}"})
-    assert "needs DuckDB 1.5.6 or later, and this is 1.1.3" in said and "iter-expand publish" in said
+    said = in_child(program, environment=with_release("1.1.3"))
+    assert "needs DuckDB 1.5.0 or later, and this is 1.1.3" in said and "iter-expand publish" in said
+
+
+def test_the_settings_that_a_live_file_prints_are_enough():
+    printed = cli("publish", "--live", "examples/sample", "live.duckdb")
+    path, setting, statement = (line.split(":", 1)[1].strip() for line in printed.splitlines()[1:])
+    with duckdb.connect(path, read_only=True, config=dict([setting.split("=")])) as tool:
+        assert one(tool.execute(statement), "SELECT count(*) FROM parent_groups") == 128

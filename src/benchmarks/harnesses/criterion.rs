@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::harness::{Harness, Keys, optional_text, text};
-use crate::api::{Value, is_missing};
+use crate::api::{Missing, Value};
 use crate::benchmarks::outcome::{Outcomes, TIME, facts};
 use crate::files::{Storage, file_name, json};
 
@@ -38,7 +38,7 @@ pub fn read(storage: &Storage, path: &str, document: &Value, outcomes: &mut Outc
                 outcome.own = facts(&id, &[]).into_iter().filter(|(key, _)| key.starts_with("throughput")).collect();
                 outcome
             }
-            Err(error) if is_missing(&error) => outcomes.of(&name_by_folders(folder), ""),
+            Err(error) if error.is::<Missing>() => outcomes.of(&name_by_folders(folder), ""),
             Err(error) => return Err(error.context("benchmark.json")),
         };
     outcome.add_process();

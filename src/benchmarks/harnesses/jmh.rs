@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::harness::{Harness, Keys, count, each_item, each_of, optional_text, text};
 use crate::api::Value;
-use crate::benchmarks::outcome::{Outcomes, Scale, Series, TIME, entries, facts, params, secondary};
+use crate::benchmarks::outcome::{Measurements, Outcomes, Scale, TIME, entries, facts, params, secondary};
 
 pub const HARNESS: Harness = Harness { name: "jmh", keys: Keys { version: "jmhVersion", ..Keys::NONE } };
 
@@ -40,14 +40,14 @@ pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
 }
 
 /// Adds a series for each fork of a metric, and gives their number. `forks` is 0 for a run inside the launcher.
-fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Series>) -> Result<usize> {
+fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Measurements>) -> Result<usize> {
     let (before, unit) = (all.len(), optional_text(metric, "scoreUnit"));
     let is_sampled = metric.field("rawData").is_null();
-    let mut empty = Series::new(first, name, unit);
+    let mut empty = Measurements::new(first, name, unit);
     // Of JMH's units only those per operation and in operations are times of an operation.
     empty.scale = if unit.is_some_and(|unit| unit.contains("op")) { empty.scale } else { Scale::None };
     each_of(metric, if is_sampled { "rawDataHistogram" } else { "rawData" }, |fork| {
-        let mut series = Series { process: first + all.len() - before, ..empty.clone() };
+        let mut series = Measurements { process: first + all.len() - before, ..empty.clone() };
         match fork {
             Value::Doubles(values) if !is_sampled => series.values = values.to_vec(),
             _ if !is_sampled => series.values = fork.items()?.iter().map(number).collect::<Result<_>>()?,

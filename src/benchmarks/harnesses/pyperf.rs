@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::harness::{Harness, Keys, each_of, numbers};
 use crate::api::Value;
-use crate::benchmarks::outcome::{Outcome, Outcomes, Series, TIME, facts};
+use crate::benchmarks::outcome::{Measurements, Outcome, Outcomes, TIME, facts};
 
 pub const HARNESS: Harness = Harness {
     name: "pyperf",
@@ -66,8 +66,8 @@ fn process(
     };
     let process = outcome.add_process();
     let (mut warm, mut measured) = (
-        Series { is_warmup: true, ..Series::new(process, metric, Some(unit)) },
-        Series::new(process, metric, Some(unit)),
+        Measurements { is_warmup: true, ..Measurements::new(process, metric, Some(unit)) },
+        Measurements::new(process, metric, Some(unit)),
     );
     for (position, warmup) in warmups.items_or_none()?.iter().enumerate() {
         let [loops, value] = &warmup.items()?[..] else {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::harness::{Harness, Keys, count, each_of, numbers, text};
 use crate::api::Value;
-use crate::benchmarks::outcome::{Outcomes, Series, TIME, facts};
+use crate::benchmarks::outcome::{Measurements, Outcomes, TIME, facts};
 
 pub const HARNESS: Harness = Harness {
     name: "pytest_benchmark",
@@ -35,10 +35,10 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         outcome.summary = stats.field("median").present().map(Value::number).transpose().context("median")?;
         outcome.messages.extend(values.is_empty().then(|| "saved without values; add --benchmark-save-data".into()));
         let process = outcome.add_process();
-        outcome.series.push(Series {
+        outcome.series.push(Measurements {
             loops: vec![loops; values.len()],
             values,
-            ..Series::new(process, TIME, Some("s"))
+            ..Measurements::new(process, TIME, Some("s"))
         });
         Ok(())
     })

@@ -6,7 +6,7 @@ use super::harness::{Harness, has_items_with};
 use super::{criterion, go, google, hyperfine, jmh, pyperf, pytest};
 use crate::api::Value;
 use crate::benchmarks::outcome::{Outcome, Outcomes};
-use crate::files::{Allowance, Storage, gunzip_if_gzip, json};
+use crate::files::{Allowance, Storage, json};
 
 /// A file that has one of these is a harness's, so if it is no JSON, it is damaged.
 const MARKS: [&str; 7] = [
@@ -25,7 +25,7 @@ const LARGE_BYTES: u64 = 1 << 20;
 /// `None` if it is no harness's.
 pub fn read(storage: &Storage, path: &str, needs_facts: bool) -> Result<Option<(&'static Harness, Vec<Outcome>)>> {
     let (mut input, size) = storage.read(path)?;
-    if size > LARGE_BYTES && !storage.is_stream(path) {
+    if size > LARGE_BYTES && !storage.is_compressed(path)? {
         let mut outcomes = Outcomes::new(needs_facts);
         if json::each_object(input, |result| jmh::add(result, &mut outcomes)).is_ok() && !outcomes.all.is_empty() {
             return Ok(Some((&jmh::HARNESS, outcomes.all)));
@@ -33,7 +33,7 @@ pub fn read(storage: &Storage, path: &str, needs_facts: bool) -> Result<Option<(
         // It is another harness's, is laid out unevenly, or has a fault, whose place only the whole text tells.
         input = storage.read(path)?.0;
     }
-    let bytes = gunzip_if_gzip(Allowance::of_file(size).read_all(input, size)?)?;
+    let bytes = Allowance::of_file(size).read_all(input, size)?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let mut outcomes = Outcomes::new(needs_facts);
     let document = matches!(text.trim_ascii_start().first(), Some(b'[' | b'{')).then(|| json::parse_in_place(text));

@@ -3,9 +3,10 @@
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
-use crate::api::{Fatal, File, MISSING};
+use crate::api::{Fatal, File, Missing};
+use crate::files::{is_absent, is_remote};
 
 /// An open file, with DuckDB's messages as errors.
 pub trait OpenFile: Send + 'static {
@@ -27,14 +28,23 @@ struct DuckFile<F> {
     size: u64,
 }
 
-pub fn as_file(opened: Result<impl OpenFile, Refusal>) -> Result<Arc<dyn File>> {
-    // Said as every host says it, without the path that the caller adds.
-    let is_missing = |message: &str| message.ends_with(MISSING) || message.ends_with("Not a directory");
-    let open = opened.map_err(|Refusal { message, .. }| match is_missing(&message) {
-        true => anyhow!(MISSING),
-        false => Fatal::Access(message).into(),
-    })?;
+pub fn as_file(path: &str, opened: Result<impl OpenFile, Refusal>) -> Result<Arc<dyn File>> {
+    let open = match opened {
+        Ok(open) => open,
+        Err(refusal) if !refusal.is_forbidden && is_missing(path, &refusal.message) => bail!(Missing),
+        Err(refusal) => bail!(Fatal::Access(refusal.message)),
+    };
     Ok(Arc::new(DuckFile { size: open.size().map_err(Fatal::Access)?, open: Mutex::new((open, Some(0))) }))
+}
+
+/// DuckDB gives no code for a missing file. Of a local one it passes on the system's words, which are in the user's
+/// language, so the system is asked again. Of a remote one there are only the words, which are always these.
+fn is_missing(path: &str, message: &str) -> bool {
+    if is_remote(path) {
+        ["HTTP 404", "404 (Not Found)", "FileNotFoundError"].iter().any(|words| message.contains(words))
+    } else {
+        is_absent(path)
+    }
 }
 
 /// Opening a name in the directory tells "forbidden" from "missing".

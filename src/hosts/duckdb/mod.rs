@@ -1,7 +1,7 @@
 //! The DuckDB host. One library serves two of its C APIs, and is shipped as two files with different stamps.
 //!
 //! ```text
-//! iter_expand.duckdb_extension      v1, loads in 1.5.6 and later   scalar functions, the `iter` macros
+//! iter_expand.duckdb_extension      v1, loads in 1.5.0 and later   scalar functions, the `iter` macros
 //!   `- iter_expand_v2.duckdb_extension   v2, loads in one release   table functions, bare names
 //! ```
 //!
@@ -9,6 +9,7 @@
 
 mod file;
 mod handle;
+mod hold;
 mod output;
 mod scan;
 pub mod v1;

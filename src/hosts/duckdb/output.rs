@@ -75,7 +75,7 @@ fn entry_size(ty: &Type) -> usize {
         // An ENUM takes the narrowest unsigned integer that can count its states.
         Type::Enum(states) => 1 << (usize::from(states.len() > 0xff) + usize::from(states.len() > 0xffff)),
         Type::Integer | Type::Date => 4,
-        Type::BigInt | Type::Double | Type::Timestamp | Type::TimestampTz => 8,
+        Type::BigInt | Type::UBigInt | Type::Double | Type::Timestamp | Type::TimestampTz => 8,
         Type::Text | Type::Any | Type::Blob | Type::List(_) | Type::Map(_) => 16,
     }
 }
@@ -163,7 +163,8 @@ impl<'a, V: Vector> Output<'a, V> {
             (Value::Null, _) => return self.set_null(row),
             (Value::Boolean(flag), Type::Boolean) => return self.put_one(row, u8::from(*flag)),
             (Value::Int(int), Type::Integer) => return self.put_one(row, i32::try_from(*int)?),
-            (Value::Int(int), Type::BigInt) => return self.put_one(row, *int),
+            (Value::Int(int), Type::BigInt | Type::UBigInt) => return self.put_one(row, *int),
+            (Value::Text(digits), Type::UBigInt) => return self.put_one(row, digits.parse::<u64>()?.cast_signed()),
             (&Value::Int(state), Type::Enum(states)) if (state as usize) < states.len() => {
                 return match entry_size(self.ty) {
                     1 => self.put_one(row, state as u8),

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use rusqlite::ffi;
 use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::vtab::{Context, Filters, VTabCursor};
@@ -12,7 +12,7 @@ use rusqlite::vtab::{Context, Filters, VTabCursor};
 use super::plan::{QueryPlan, Role};
 use super::shape::{Binding, Shape};
 use super::values::{guard, to_sql};
-use crate::api::{Cells, Cursor};
+use crate::api::{Cells, Cursor, Type};
 
 const WINDOW_ROWS: usize = 1024;
 
@@ -23,8 +23,8 @@ pub struct VirtualCursor {
     /// Held from scan to scan, so that those of a join share what was read.
     binding: Option<Arc<Binding>>,
     cursor: Option<Box<dyn Cursor>>,
-    /// The values of the hidden columns, and the same as one text.
-    arguments: Vec<Sql>,
+    /// The values of the hidden columns, or `None` for those that were not given; and the same as one text.
+    arguments: Vec<Option<Sql>>,
     identity: String,
     /// The current window of each heading that is in use.
     windows: Vec<Option<Converted>>,
@@ -56,20 +56,26 @@ impl VirtualCursor {
     }
 
     fn start(&mut self, plan: &QueryPlan, given: &[ValueRef]) -> Result<()> {
-        (self.cursor, self.rows, self.arguments) = (None, 0..0, vec![Sql::Null; self.shape.arguments()]);
+        self.cursor = None;
+        self.rows = 0..0;
+        self.arguments = vec![None; self.shape.arguments()];
         for (role, &value) in plan.roles.iter().zip(given) {
             if let Role::Argument(index) = *role {
-                self.arguments[index] = value.try_into()?;
+                self.arguments[index] = Some(value.try_into()?);
             }
         }
         self.identity = format!("{:?}", self.arguments);
         let (arguments, conditions) = plan.read(&self.shape, given)?;
-        let (binding, is_repeated) = self.shape.bind(arguments)?;
+        let (binding, is_repeated) = self.shape.bind(plan.id, arguments)?;
         let window = |(column, &position)| plan.uses(column).then(|| Converted { position, ..Converted::default() });
         self.windows = (self.shape.arguments()..).zip(&binding.positions).map(window).collect();
         let columns: Vec<usize> = self.windows.iter().flatten().map(|window| window.position).collect();
-        let table = &self.binding.insert(binding).table;
-        let scan = if is_repeated { table.probe(&columns, &conditions) } else { table.scan(&columns, &conditions) }?;
+        let Binding { table, statement, .. } = &**self.binding.insert(binding);
+        let scan = if is_repeated {
+            table.probe(statement, &columns, &conditions)?
+        } else {
+            table.scan(statement, &columns, &conditions)?
+        };
         self.cursor = Some((scan.cursor)());
         self.next_window()
     }
@@ -89,10 +95,23 @@ impl VirtualCursor {
         Ok(())
     }
 
-    fn cell(&self, column: usize) -> Option<&Sql> {
-        let Some(heading) = column.checked_sub(self.arguments.len()) else { return self.arguments.get(column) };
-        let (window, row) = (self.windows.get(heading)?.as_ref()?, self.rows.start);
-        window.cells.get(window.owners.get(row).map_or(row, |&owner| owner as usize))
+    fn cell(&self, column: usize) -> Result<&Sql> {
+        let Some(heading) = column.checked_sub(self.arguments.len()) else { return self.argument(column) };
+        let Some(Some(window)) = self.windows.get(heading) else { return Ok(&Sql::Null) };
+        let row = self.rows.start;
+        let cell = window.owners.get(row).map_or(row, |&owner| owner as usize);
+        Ok(window.cells.get(cell).unwrap_or(&Sql::Null))
+    }
+
+    /// SQLite shows a table only its comparisons. It tests a bare `WHERE repair` itself, and NULL would drop every row.
+    fn argument(&self, index: usize) -> Result<&Sql> {
+        match (&self.arguments[index], index.checked_sub(1).map(|option| self.shape.options[option])) {
+            (Some(given), _) => Ok(given),
+            (None, Some(option)) if (option.ty)() == Type::Boolean => {
+                bail!("{0} is an option, which SQLite passes on only with a value: write {0} = 1", option.name)
+            }
+            (None, _) => Ok(&Sql::Null),
+        }
     }
 }
 
@@ -112,7 +131,7 @@ unsafe impl VTabCursor for VirtualCursor {
     }
 
     fn column(&self, result: &mut Context, column: c_int) -> rusqlite::Result<()> {
-        guard(|| Ok(result.set_result(self.cell(column as usize).unwrap_or(&Sql::Null))?))
+        guard(|| Ok(result.set_result(self.cell(column as usize)?)?))
     }
 
     fn rowid(&self) -> rusqlite::Result<i64> {

@@ -1,9 +1,12 @@
 //! What `.load` does.
 
+use std::sync::Arc;
+
 use anyhow::ensure;
 use rusqlite::Connection;
 use rusqlite::functions::{Context, FunctionFlags};
 
+use super::statements::Statements;
 use super::table;
 use super::values::{self, guard};
 use crate::api::{panics, paths};
@@ -12,7 +15,11 @@ use crate::catalog::{Catalog, sqlite_views};
 pub fn register(connection: Connection, catalog: Catalog) -> rusqlite::Result<bool> {
     guard(|| {
         panics::install_hook();
-        catalog.functions().try_for_each(|function| table::register(&connection, function))?;
+        // SAFETY: only the connection's own virtual tables ask for its statements.
+        let statements = Arc::new(unsafe { Statements::new(connection.handle()) });
+        for function in catalog.functions() {
+            table::register(&connection, function, &statements)?;
+        }
         // DIRECTONLY keeps the views and triggers of an untrusted database from calling it.
         let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DIRECTONLY;
         connection.create_scalar_function("iter_create_views", -1, flags, move |call| {

@@ -4,6 +4,7 @@ mod cursor;
 mod load;
 mod plan;
 mod shape;
+mod statements;
 mod table;
 mod values;
 

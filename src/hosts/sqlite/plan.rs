@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering::{self, *};
 use std::ffi::c_int;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use rusqlite::types::ValueRef;
@@ -15,6 +17,8 @@ use crate::api::{Admitted, Arguments, Condition, Selection, Type, Value, paths};
 /// What `best_index` tells `filter`.
 #[derive(Serialize, Deserialize)]
 pub struct QueryPlan {
+    /// No other plan has it.
+    pub id: u64,
     /// SQLite's mask of the columns in use.
     columns: u64,
     /// What each value passed to `filter` is.
@@ -40,12 +44,17 @@ const COMPARISONS: [(Op, &[Ordering]); 5] = [
 impl QueryPlan {
     /// Takes the constraints that it can use. `None` if an argument is not known yet in this order of the tables.
     pub fn choose(shape: &Shape, info: &mut IndexInfo) -> Option<Self> {
-        let (mut plan, mut unusable) = (QueryPlan { columns: info.col_used(), roles: Vec::new() }, Vec::new());
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let mut plan = QueryPlan { id, columns: info.col_used(), roles: Vec::new() };
+        let mut unusable = Vec::new();
         for (constraint, mut usage) in info.constraints_and_usages() {
             let Ok(column) = usize::try_from(constraint.column()) else { continue };
-            let Some(comparison) = COMPARISONS.iter().position(|(op, _)| *op == constraint.operator()) else {
-                continue;
+            let operator = match constraint.operator() {
+                Op::SQLITE_INDEX_CONSTRAINT_IS if column < shape.arguments() => Op::SQLITE_INDEX_CONSTRAINT_EQ,
+                other => other,
             };
+            let Some(comparison) = COMPARISONS.iter().position(|(known, _)| *known == operator) else { continue };
             let role = match column.checked_sub(shape.arguments()) {
                 None if comparison == 0 => Role::Argument(column),
                 Some(heading) => Role::Compared { heading, comparison },

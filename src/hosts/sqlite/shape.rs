@@ -1,12 +1,13 @@
 //! A table function with fixed columns, and what the cursors of its virtual table share.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use anyhow::{Result, ensure};
 
+use super::statements::Statements;
 use super::values::declared_type;
-use crate::api::{Arguments, Files, Function, Heading, Parameter, Table, quote};
+use crate::api::{Arguments, Files, Function, Heading, Parameter, Statement, Table, locked, quote};
 use crate::files::LocalFiles;
 
 /// Its columns are the source, `options` and then `headings`: a call's arguments go to the first hidden columns.
@@ -16,6 +17,7 @@ pub struct Shape {
     pub fixed: Arguments,
     pub options: Vec<Parameter>,
     pub headings: Vec<Heading>,
+    statements: Arc<Statements>,
     /// The tables that open cursors hold.
     bound: Mutex<Vec<Weak<Binding>>>,
     /// A number for each set of arguments and block of keys whose rowids SQLite has asked for.
@@ -23,6 +25,7 @@ pub struct Shape {
 }
 
 pub struct Binding {
+    pub statement: Arc<Statement>,
     arguments: Arguments,
     pub table: Box<dyn Table>,
     /// Where each of the shape's headings is among the table's.
@@ -30,7 +33,11 @@ pub struct Binding {
 }
 
 impl Shape {
-    pub fn new(function: &'static Function, choice: Option<(Parameter, &'static str)>) -> Result<Self> {
+    pub fn new(
+        function: &'static Function,
+        choice: Option<(Parameter, &'static str)>,
+        statements: Arc<Statements>,
+    ) -> Result<Self> {
         let chosen = choice.map(|(option, choice)| (option, choice.into()));
         let fixed = Arguments {
             source: vec![],
@@ -41,6 +48,7 @@ impl Shape {
             headings: (function.headings)(&fixed)?,
             function,
             fixed,
+            statements,
             bound: Mutex::default(),
             blocks: Mutex::default(),
         })
@@ -74,19 +82,22 @@ impl Shape {
 
     /// A subquery gets a new cursor for each outer row, just before the last is closed. This carries its table over.
     pub fn held(&self) -> Option<Arc<Binding>> {
-        self.bound.lock().ok()?.iter().rev().find_map(Weak::upgrade)
+        locked(&self.bound).iter().rev().find_map(Weak::upgrade)
     }
 
-    /// The table of these arguments, and whether a cursor held it already, as in the inner loop of a join.
-    pub fn bind(&self, arguments: Arguments) -> Result<(Arc<Binding>, bool)> {
-        let mut bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
+    /// The table of these arguments, and whether the statement held it already, as in the inner loop of a join.
+    pub fn bind(&self, plan: u64, arguments: Arguments) -> Result<(Arc<Binding>, bool)> {
+        let statement = self.statements.of_scan(plan);
+        let mut bound = locked(&self.bound);
         bound.retain(|binding| binding.strong_count() > 0);
-        if let Some(held) = bound.iter().filter_map(Weak::upgrade).find(|held| held.arguments == arguments) {
+        let is_same = |held: &Arc<Binding>| held.statement.id == statement.id && held.arguments == arguments;
+        if let Some(held) = bound.iter().filter_map(Weak::upgrade).find(is_same) {
             return Ok((held, true));
         }
         let name = self.function.name;
         ensure!(!arguments.source.is_empty(), "{name} needs a source, as in {name}('runs.parquet')");
-        let table = (self.function.bind)(&(Arc::new(LocalFiles) as Files), &arguments)?;
+        let files: Files = Arc::new(LocalFiles { connection: self.statements.connection() });
+        let table = (self.function.bind)(&files, &arguments)?;
         let given = table.headings();
         let positions: Vec<usize> =
             self.headings.iter().filter_map(|own| given.iter().position(|other| other.name == own.name)).collect();
@@ -97,7 +108,7 @@ impl Shape {
             "in SQLite, those columns are the function {}",
             others.join(" or ")
         );
-        let binding = Arc::new(Binding { arguments, table, positions });
+        let binding = Arc::new(Binding { statement, arguments, table, positions });
         bound.push(Arc::downgrade(&binding));
         Ok((binding, false))
     }
@@ -106,7 +117,7 @@ impl Shape {
     /// same in each, and rows of other arguments another.
     pub fn rowid(&self, arguments: &str, key: u64) -> i64 {
         const BITS: u32 = 38;
-        let mut blocks = self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut blocks = locked(&self.blocks);
         let count = blocks.len() as i64;
         (*blocks.entry((arguments.into(), key >> BITS)).or_insert(count) << BITS) | (key % (1 << BITS)) as i64
     }

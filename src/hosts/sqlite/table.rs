@@ -11,14 +11,19 @@ use rusqlite::{Connection, ffi};
 use super::cursor::VirtualCursor;
 use super::plan::QueryPlan;
 use super::shape::Shape;
+use super::statements::Statements;
 use super::values::guard;
 use crate::api::Function;
 
-pub fn register(connection: &Connection, function: &'static Function) -> Result<()> {
+pub fn register(connection: &Connection, function: &'static Function, statements: &Arc<Statements>) -> Result<()> {
     const MODULE: Module<VirtualTable> = Module::eponymous_only_module();
     for &choice in function.fixed_shapes {
         let name = choice.map_or(function.name.into(), |(_, choice)| format!("{}_{choice}", function.name));
-        connection.create_module(name.as_str(), &MODULE, Some(Arc::new(Shape::new(function, choice)?)))?;
+        connection.create_module(
+            name.as_str(),
+            &MODULE,
+            Some(Arc::new(Shape::new(function, choice, statements.clone())?)),
+        )?;
     }
     Ok(())
 }

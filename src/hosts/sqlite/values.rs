@@ -7,7 +7,10 @@ use crate::api::{Type, Value, contain};
 
 /// Runs a callback's work. An error or a panic becomes SQLite's error, and goes no further.
 pub fn guard<T>(work: impl FnOnce() -> Result<T>) -> rusqlite::Result<T> {
-    contain(work).map_err(|error| rusqlite::Error::ModuleError(format!("{error:#}")))
+    // The advice in a message is worded for DuckDB.
+    contain(work).map_err(|error| {
+        rusqlite::Error::ModuleError(format!("{error:#}").replace(" := true", " = 1").replace(" := ", " = "))
+    })
 }
 
 pub fn declared_type(ty: &Type) -> &'static str {

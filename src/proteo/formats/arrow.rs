@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::datatypes::*;
 use arrow::util::display::array_value_to_string;
@@ -80,7 +80,8 @@ pub fn type_of(arrow: &DataType) -> Type {
         Null => Type::Any,
         Boolean => Type::Boolean,
         Int8 | Int16 | Int32 | UInt8 | UInt16 => Type::Integer,
-        Int64 | UInt32 | UInt64 => Type::BigInt,
+        Int64 | UInt32 => Type::BigInt,
+        UInt64 => Type::UBigInt,
         _ if arrow.is_numeric() => Type::Double,
         Binary | LargeBinary | BinaryView => Type::Blob,
         Date32 => Type::Date,
@@ -112,7 +113,7 @@ pub fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
         UInt8 => Value::Int(at!(UInt8Type).into()),
         UInt16 => Value::Int(at!(UInt16Type).into()),
         UInt32 => Value::Int(at!(UInt32Type).into()),
-        UInt64 => Value::Int(at!(UInt64Type).try_into().context("a number is past the limit of BIGINT")?),
+        UInt64 => Value::whole(at!(UInt64Type)),
         Float32 => Value::Double(at!(Float32Type).into()),
         Float64 => Value::Double(at!(Float64Type)),
         other if other.is_numeric() => Value::Double(array_value_to_string(array, row)?.parse()?),

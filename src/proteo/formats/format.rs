@@ -15,13 +15,23 @@ pub const OTHER_HARNESSES: &str = "Results of other benchmark harnesses are read
 #[derive(Clone, Default)]
 pub struct Request {
     pub fields: Fields,
-    /// The user's own columns, by name.
-    pub extras: Vec<(String, Type)>,
+    /// The user's own columns, by name. Those that the query does not use are `None`.
+    pub extras: Vec<Option<(String, Type)>>,
+    /// A cell of those that cannot be read becomes NULL, with a warning. Otherwise its run is rejected.
+    pub spares_runs: bool,
     /// The fields that a file may lack, as its partition folders hold them.
     pub supplied: Fields,
     pub repair: Repair,
     /// The file's runs were not counted, so it may end before those that are asked for.
     pub is_open_ended: bool,
+}
+
+impl Request {
+    /// Whether runs that were read for this one have all that `other` wants.
+    pub fn covers(&self, other: &Request) -> bool {
+        let has_extras = self.extras.iter().zip(&other.extras).all(|(own, wanted)| own.is_some() || wanted.is_none());
+        self.fields.covers(other.fields) && has_extras
+    }
 }
 
 /// What becomes of raw results whose blocks are out of step.
@@ -59,6 +69,9 @@ pub struct Survey {
 }
 
 pub trait Format: Sync {
+    /// As `run_files` shows it.
+    fn name(&self) -> &'static str;
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey>;
 
     /// Just the stamp, from a format that can be counted only by reading all of it, and whose reader finds its end.

@@ -2,7 +2,6 @@
 //!
 //! Both are a series of messages. The library allocates whatever a message declares, so each length is checked first.
 
-use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -18,7 +17,8 @@ use super::arrow;
 use super::format::{Format, IsWanted, Reader, Request, Survey};
 use super::row::Placement;
 use crate::api::{Fatal, File, Type, limits};
-use crate::files::{Allowance, InMemory, Storage, Stream};
+use crate::files::spelling::{Spelling, spell_out};
+use crate::files::{Allowance, Storage, read_range};
 use crate::proteo::model::Batch;
 
 pub const FILE_MAGIC: &[u8] = b"ARROW1";
@@ -28,6 +28,10 @@ pub const CONTINUATION: &[u8] = &[0xff; 4];
 pub struct Ipc;
 
 impl Format for Ipc {
+    fn name(&self) -> &'static str {
+        "arrow"
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let messages = Messages::open(storage, path)?;
         let runs = messages.blocks.iter().filter_map(|(_, rows)| *rows).fold(0, usize::saturating_add);
@@ -65,11 +69,7 @@ struct Messages {
 
 impl Messages {
     fn open(storage: &Storage, path: &str) -> Result<Self> {
-        let file = if storage.is_stream(path) {
-            Arc::new(InMemory(storage.read_all(path)?))
-        } else {
-            storage.open(path, "Arrow")?
-        };
+        let file = storage.open(path)?;
         let is_stream = bytes(&file, 0, 4).is_ok_and(|start| start == CONTINUATION);
         if is_stream { Messages::of_stream(file) } else { Messages::of_file(file) }
             .context("not an Arrow IPC file, or one cut short")
@@ -132,9 +132,7 @@ impl Messages {
 fn bytes(file: &Arc<dyn File>, offset: i64, length: i64) -> Result<Vec<u8>> {
     let is_within = offset >= 0 && length >= 0 && offset.saturating_add(length) as u64 <= file.size();
     ensure!(is_within, "it declares {length} bytes at {offset}, which is past its end");
-    let mut bytes = vec![0; length as usize];
-    Stream::new(file.clone(), offset as u64).read_exact(&mut bytes)?;
-    Ok(bytes)
+    Ok(read_range(file, offset as u64..(offset + length) as u64)?)
 }
 
 fn message(framed: &[u8]) -> Result<Message<'_>> {
@@ -178,7 +176,8 @@ impl Reader for IpcReader {
             if rows.is_none() {
                 self.decoder.read_dictionary(block, &self.messages.read(block)?)?;
             } else if self.next_run > runs.start {
-                self.table = self.decoder.read_record_batch(block, &self.messages.read(block)?)?;
+                let stored = self.decoder.read_record_batch(block, &self.messages.read(block)?)?;
+                self.table = stored.map(|stored| spell_out(&stored, &mut Spelling::of_arrow)).transpose()?;
             }
         }
         ensure!(!self.messages.file.was_touched(), Fatal::Changed);

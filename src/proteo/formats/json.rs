@@ -12,7 +12,7 @@ use crate::proteo::model::Field;
 
 const ADVICE: &str = "write runs with DataFrame.to_json(orient='records')";
 
-pub const JSON: TextTable = TextTable(open);
+pub const JSON: TextTable = TextTable { name: "json", records: open };
 
 fn open(storage: &Storage, path: &str) -> Result<Box<dyn Records>> {
     let mut input = BufReader::with_capacity(128 << 10, storage.read(path)?.0);

@@ -53,7 +53,9 @@ fn atom(word: &str) -> Result<Value<'static>> {
     }
     match word {
         "..." => bail!("NumPy left out values when it printed the array; store lists or tuples, or use Parquet"),
-        "None" | "null" | "<NA>" => Ok(Value::Null),
+        "None" | "null" | "NULL" | "NA" | "<NA>" | "--" | "masked" => Ok(Value::Null),
+        // DuckDB writes the strategy '1/2' without its quotes.
+        _ if word.split('/').all(|code| code.parse::<u32>().is_ok()) => Ok(word.to_owned().into()),
         _ if word.starts_with("dtype=") => Ok(Value::Null),
         _ => bail!("{} is not a number", quoted(word)),
     }

@@ -19,15 +19,24 @@ pub trait Records: Send {
     fn record(&self, wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>>;
 }
 
-pub struct TextTable(pub fn(&Storage, &str) -> Result<Box<dyn Records>>);
+pub struct TextTable {
+    pub name: &'static str,
+    pub records: fn(&Storage, &str) -> Result<Box<dyn Records>>,
+}
+
+const START_BYTES: usize = 1 << 16;
+
+/// Without its zeros: UTF-16 is refused, which must not pass for a file without runs.
+fn start_of(storage: &Storage, path: &str) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    storage.read(path)?.0.take(START_BYTES as u64).read_to_end(&mut start)?;
+    start.retain(|&byte| byte != 0);
+    Ok(start)
+}
 
 /// Whether the start of a text names a column that only runs have.
 pub fn mentions_runs(storage: &Storage, path: &str) -> Result<bool> {
-    const START_BYTES: usize = 1 << 16;
-    let mut start = Vec::new();
-    storage.read(path)?.0.take(START_BYTES as u64).read_to_end(&mut start)?;
-    // UTF-16 is refused, which must not pass for a file without runs.
-    start.retain(|&byte| byte != 0);
+    let mut start = start_of(storage, path)?;
     start.make_ascii_lowercase();
     let is_there = |field: &Field| memchr::memmem::find(&start, field.name().to_ascii_lowercase().as_bytes()).is_some();
     // In JSON, the times of a long first run may fill all of that before any other key comes.
@@ -36,8 +45,12 @@ pub fn mentions_runs(storage: &Storage, path: &str) -> Result<bool> {
 }
 
 impl Format for TextTable {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
-        let (stamp, mut records, mut runs) = (storage.size(path)?, self.0(storage, path)?, 0);
+        let (stamp, mut records, mut runs) = (storage.size(path)?, (self.records)(storage, path)?, 0);
         while records.advance()? {
             runs += 1;
         }
@@ -45,7 +58,7 @@ impl Format for TextTable {
     }
 
     fn glance(&self, storage: &Storage, path: &str) -> Result<Option<u64>> {
-        self.0(storage, path)?;
+        (self.records)(storage, path)?;
         storage.size(path).map(Some)
     }
 
@@ -53,7 +66,7 @@ impl Format for TextTable {
         let rows = NamedRows::new(request.clone());
         Ok((
             Box::new(RecordReader {
-                records: self.0(storage, path)?,
+                records: (self.records)(storage, path)?,
                 request: request.clone(),
                 rows,
                 next: 0,
@@ -64,7 +77,7 @@ impl Format for TextTable {
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
-        let (mut records, mut extras) = (self.0(storage, path)?, Vec::<(String, Type)>::new());
+        let (mut records, mut extras) = ((self.records)(storage, path)?, Vec::<(String, Type)>::new());
         while records.advance()? {
             let Ok(Value::Struct(cells)) = records.record(&|name| is_extra(name).then_some(Type::Any)) else {
                 continue;
@@ -81,7 +94,9 @@ impl Format for TextTable {
     }
 
     fn is_stray(&self, storage: &Storage, path: &str) -> bool {
-        storage.size(path).is_ok_and(|size| size > 0) && mentions_runs(storage, path).is_ok_and(|mentions| !mentions)
+        // A crash leaves a file empty, or full of zeros.
+        let has_text = start_of(storage, path).is_ok_and(|start| !start.trim_ascii().is_empty());
+        has_text && mentions_runs(storage, path).is_ok_and(|mentions| !mentions)
     }
 }
 
@@ -97,7 +112,8 @@ impl Reader for RecordReader {
     fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
         let Request { fields, extras, .. } = &self.request;
         let wanted = |name: &str| {
-            let extra = extras.iter().find(|(extra, _)| extra.eq_ignore_ascii_case(name)).map(|(_, ty)| ty.clone());
+            let extra =
+                extras.iter().flatten().find(|(extra, _)| extra.eq_ignore_ascii_case(name)).map(|(_, ty)| ty.clone());
             let is_read = |field: &Field| fields.has(*field) || (fields.has_counts() && Field::TIMES.contains(field));
             extra.or_else(|| Field::named(name).filter(is_read).map(Field::ty))
         };

@@ -35,7 +35,16 @@ pub fn type_of(cell: &Value) -> Type {
 #[derive(Clone)]
 pub struct Placement {
     pub fields: Vec<(Field, usize)>,
-    extras: Vec<(Option<usize>, Type)>,
+    /// For each extra of the request, if it is wanted and this table has it.
+    extras: Vec<Option<Extra>>,
+    spares_runs: bool,
+}
+
+#[derive(Clone)]
+struct Extra {
+    column: usize,
+    name: String,
+    ty: Type,
 }
 
 impl Placement {
@@ -60,13 +69,19 @@ impl Placement {
             }
         }
         if !missing.is_empty() {
-            bail!(Fault::new(
-                "missing_column",
-                format!("missing column {}, which every Proteo runs table has", missing.join(", "))
-            ));
+            let detail = format!("missing column {}, which every Proteo runs table has", missing.join(", "));
+            let has_totals = position(Field::TotalGroups.name())?.or(position(Field::TotalResizes.name())?).is_some();
+            let is_foreign = !has_totals && missing.contains(&Field::TotalGroups.name());
+            bail!(Fault::new(if is_foreign { Fault::NO_RUNS } else { "missing_column" }, detail));
         }
-        let extras = request.extras.iter().map(|(name, ty)| Ok((position(name)?, ty.clone())));
-        Ok(Placement { fields, extras: extras.collect::<Result<_>>()? })
+        let mut extras = Vec::new();
+        for wanted in &request.extras {
+            extras.push(match wanted {
+                Some((name, ty)) => position(name)?.map(|column| Extra { column, name: name.clone(), ty: ty.clone() }),
+                None => None,
+            });
+        }
+        Ok(Placement { fields, extras, spares_runs: request.spares_runs })
     }
 
     /// Takes out the fields that `faster` has a way to read. The two timing columns go together, or not at all.
@@ -83,7 +98,7 @@ impl Placement {
 
     /// The positions of the columns that `add` will ask for, in ascending order.
     pub fn columns(&self) -> Vec<usize> {
-        let extras = self.extras.iter().filter_map(|(index, _)| *index);
+        let extras = self.extras.iter().flatten().map(|extra| extra.column);
         let mut columns: Vec<usize> = self.fields.iter().map(|&(_, index)| index).chain(extras).collect();
         columns.sort_unstable();
         columns.dedup();
@@ -107,10 +122,17 @@ impl Placement {
                 }
             }
         }
-        for (extra, (column, ty)) in self.extras.iter().enumerate() {
-            match column.map(&cell).transpose() {
-                Ok(value) => batch.set_extra(extra, index, value.unwrap_or_default().widen(ty).into_owned()),
-                Err(error) => return batch.reject(index, Fault::new("bad_value", format!("{error:#}"))),
+        for (position, extra) in self.extras.iter().enumerate() {
+            let Some(Extra { column, name, ty }) = extra else { continue };
+            match cell(*column) {
+                Ok(value) => batch.set_extra(position, index, value.widen(ty).into_owned()),
+                Err(error) => {
+                    let fault = Fault::new(Fault::OWN_COLUMN, format!("your column {name} cannot be read: {error:#}"));
+                    if !self.spares_runs {
+                        return batch.reject(index, fault);
+                    }
+                    batch.notes.push((batch.ids[index], fault));
+                }
             }
         }
     }

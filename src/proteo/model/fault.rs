@@ -16,6 +16,10 @@ pub struct Fault {
 impl Fault {
     /// Of a run that `repair` leaves out.
     pub const WITHHELD: &str = "withheld";
+    /// Of a file that holds something other than Proteo's runs.
+    pub const NO_RUNS: &str = "no_runs";
+    /// Of a cell of the user's own that cannot be read. It costs that cell, never the run.
+    pub const OWN_COLUMN: &str = "unreadable_column";
     /// Of the runs of a set that `repair` may be able to pair.
     pub const BLOCK_COUNT: &str = "block_count";
 

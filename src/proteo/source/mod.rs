@@ -2,9 +2,12 @@
 
 mod numbering;
 mod partitions;
+mod passed_over;
 mod reading;
 mod recent;
+mod snapshot;
 
 pub use numbering::{RunFile, Source};
+pub use passed_over::PassedOver;
 pub use reading::{Batches, Reading, Schedule, Unfinished};
 pub use recent::Recent;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::partitions::Constants;
+use super::passed_over::{PassedOver, leftovers};
+use super::snapshot::Snapshot;
 use crate::api::{Type, contain};
 use crate::files::Storage;
 use crate::proteo::formats::format::{Format, Size, Survey};
-use crate::proteo::formats::inputs::{config_id, format_of, run_files};
+use crate::proteo::formats::recognise::names::config_id;
 use crate::proteo::model::{Fault, Field, Rejection};
 
 /// The ids that are set aside for a file whose runs are not counted. No file has that many.
@@ -17,7 +19,7 @@ const OPEN_END: usize = 1 << 34;
 
 pub struct Source {
     pub storage: Storage,
-    paths: Vec<String>,
+    snapshot: Arc<Snapshot>,
 }
 
 /// Every run has its id before any is read.
@@ -41,14 +43,30 @@ pub struct RunFile {
 
 impl Source {
     pub fn find(storage: Storage, paths: &[String]) -> Result<Self> {
-        Ok(Source { paths: run_files(&storage, paths)?, storage })
+        Ok(Source { snapshot: Snapshot::of(&storage, paths)?, storage })
+    }
+
+    /// Every file that lies among those of the source and is not read.
+    pub fn passed_over(&self) -> Result<Vec<PassedOver>> {
+        Ok(leftovers(&self.storage, &self.snapshot)?.iter().flat_map(|left| left.files(&self.storage)).collect())
+    }
+
+    /// Those of them that may hold runs. A folder with such files is given once, in their place.
+    pub fn doubtful(&self) -> Result<Vec<PassedOver>> {
+        let mut doubtful = Vec::new();
+        for left in leftovers(&self.storage, &self.snapshot)? {
+            if let Some(file) = left.files(&self.storage).find(|file| file.format.is_some()) {
+                doubtful.push(PassedOver { path: left.path, ..file });
+            }
+        }
+        Ok(doubtful)
     }
 
     /// Scaled up from the first file.
     pub fn size(&self) -> Size {
-        let first = &self.paths[0];
-        let size = contain(|| format_of(&self.storage, first).size(&self.storage, first)).unwrap_or_default();
-        let scale = |count: u64| count.saturating_mul(self.paths.len() as u64);
+        let (first, format) = &self.snapshot.files[0];
+        let size = contain(|| format.size(&self.storage, first)).unwrap_or_default();
+        let scale = |count: u64| count.saturating_mul(self.snapshot.files.len() as u64);
         Size { runs: scale(size.runs), iterations: scale(size.iterations), stages: scale(size.stages) }
     }
 
@@ -56,17 +74,17 @@ impl Source {
     /// `if_unreadable` says what becomes of a file whose columns cannot be told.
     pub fn extras(&self, if_unreadable: impl Fn(Rejection) -> Result<()>) -> Result<(Vec<(String, Type)>, usize)> {
         let mut extras = Vec::new();
-        for path in &self.paths {
-            match contain(|| format_of(&self.storage, path).extras(&self.storage, path)) {
+        for (path, format) in &self.snapshot.files {
+            match contain(|| format.extras(&self.storage, path)) {
                 Ok(stored) => stored.into_iter().for_each(|column| merge(&mut extras, column)),
                 Err(error) => {
                     let fault = Fault::unless_fatal(error).with_context(|| path.clone())?;
-                    if_unreadable(Rejection { filename: path.as_str().into(), run_id: None, faults: vec![fault] })?;
+                    if_unreadable(Rejection { filename: path.clone(), run_id: None, faults: vec![fault] })?;
                 }
             }
         }
         let stored = extras.len();
-        for (name, ty) in self.paths.iter().flat_map(|path| Constants::of(path).extras()) {
+        for (name, ty) in self.snapshot.files.iter().flat_map(|(path, _)| Constants::of(path).extras()) {
             if extras[..stored].iter().all(|(known, _)| !known.eq_ignore_ascii_case(&name)) {
                 merge(&mut extras, (name, ty));
             }
@@ -82,39 +100,55 @@ impl Source {
     /// The same for a scan that needs no total. No id depends on the last file's count, so where counting means reading
     /// all of it, rows start at once instead, and the host can stop the query between them.
     pub fn number_loosely(self, horizon: i64) -> Result<Numbering> {
-        let last = self.paths.len() - 1;
+        let last = self.snapshot.files.len() - 1;
+        // A scan that stops early would not reach a compressed file's checksum, which counting does.
+        let may_stop_early = horizon < i64::MAX;
+        if may_stop_early && self.storage.is_compressed(&self.snapshot.files[last].0).unwrap_or(false) {
+            return self.number(horizon);
+        }
         self.survey(horizon, Some(last))
     }
 
     fn survey(self, horizon: i64, uncounted: Option<usize>) -> Result<Numbering> {
         let mut all = Numbering { storage: self.storage, files: Vec::new(), parts: Vec::new(), owners: Vec::new() };
-        for (position, path) in self.paths.into_iter().enumerate() {
+        for (position, (path, format)) in self.snapshot.files.iter().enumerate() {
             let first = all.total();
             if first >= horizon && !all.files.is_empty() {
                 break;
             }
-            let format = format_of(&all.storage, &path);
-            let survey = || match (uncounted == Some(position))
-                .then(|| format.glance(&all.storage, &path))
-                .transpose()?
-                .flatten()
-            {
-                Some(stamp) => Ok(Survey { parts: vec![OPEN_END], stamp }),
-                None => format.survey(&all.storage, &path),
-            };
-            let (counts, stamp) = match contain(survey) {
-                Ok(survey) => (survey.parts, Ok(survey.stamp)),
-                Err(error) => (Vec::new(), Err(Fault::unless_fatal(error).with_context(|| path.clone())?)),
-            };
-            let is_open_ended = counts == [OPEN_END];
-            for count in counts.into_iter().filter(|&count| count > 0) {
+            let survey = survey_of(&all.storage, path, *format, uncounted == Some(position));
+            let survey = survey.with_context(|| path.clone())?;
+            let counts = survey.as_ref().as_ref().map_or(&[][..], |survey| &survey.parts);
+            for &count in counts.iter().filter(|&&count| count > 0) {
                 all.parts.push(all.total()..all.total() + count as i64);
                 all.owners.push(all.files.len());
             }
-            all.files.push(RunFile { path: path.into(), format, ids: first..all.total(), stamp, is_open_ended });
+            all.files.push(RunFile {
+                path: path.clone(),
+                format: *format,
+                ids: first..all.total(),
+                stamp: survey.as_ref().as_ref().map(|survey| survey.stamp).map_err(Fault::clone),
+                is_open_ended: counts == [OPEN_END],
+            });
         }
         Ok(all)
     }
+}
+
+/// A file's runs are counted once for all scans of a statement.
+fn survey_of(
+    storage: &Storage,
+    path: &str,
+    format: &dyn Format,
+    may_glance: bool,
+) -> Result<Arc<Result<Survey, Fault>>> {
+    if may_glance && let Ok(Some(stamp)) = contain(|| format.glance(storage, path)) {
+        return Ok(Arc::new(Ok(Survey { parts: vec![OPEN_END], stamp })));
+    }
+    storage.once(path, || match contain(|| format.survey(storage, path)) {
+        Ok(survey) => Ok(Ok(survey)),
+        Err(error) => Fault::unless_fatal(error).map(Err),
+    })
 }
 
 fn merge(columns: &mut Vec<(String, Type)>, (name, ty): (String, Type)) {

@@ -42,7 +42,8 @@ impl Constants {
         for (field, cell) in self.of_fields().filter(|(field, _)| request.fields.has(*field)) {
             batch.supply(field, cell);
         }
-        for (extra, (name, ty)) in request.extras.iter().enumerate() {
+        for (extra, wanted) in request.extras.iter().enumerate() {
+            let Some((name, ty)) = wanted else { continue };
             let Some((_, cell)) = self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) else { continue };
             // A stored column of another type has no room for it.
             if type_of(cell).unify(ty.clone()) == *ty {

@@ -24,6 +24,8 @@ pub struct Schedule {
     reading: Reading,
     /// Each with the position of its file. That of an unreadable file has no ids.
     parts: Vec<(usize, Range<i64>)>,
+    /// The parts that a thread takes at once.
+    claims: Vec<Range<usize>>,
     next: AtomicUsize,
 }
 
@@ -35,16 +37,16 @@ impl Schedule {
         let unreadable = numbering.files.iter().enumerate().filter(|(_, file)| file.stamp.is_err());
         let mut parts: Vec<_> = selected.chain(unreadable.map(|(index, file)| (index, file.ids.clone()))).collect();
         parts.sort_by_key(|(file, _)| *file);
-        Arc::new(Schedule { numbering, reading, parts, next: AtomicUsize::new(0) })
+        Arc::new(Schedule { numbering, reading, claims: claims(&parts), parts, next: AtomicUsize::new(0) })
     }
 
-    pub fn part_count(&self) -> usize {
-        self.parts.len()
+    pub fn claim_count(&self) -> usize {
+        self.claims.len()
     }
 
     /// One thread's share of the runs.
     pub fn batches(self: &Arc<Self>) -> Batches {
-        Batches { schedule: self.clone(), part: None, reader: None }
+        Batches { schedule: self.clone(), claimed: 0..0, part: None, reader: None }
     }
 
     /// Skipping bad files must not turn a source that is all bad into one without runs.
@@ -86,8 +88,30 @@ impl Schedule {
     }
 }
 
+/// DuckDB keeps buffers for each claim until it can put them in order, so thousands of small parts go some to a claim.
+fn claims(parts: &[(usize, Range<i64>)]) -> Vec<Range<usize>> {
+    /// Enough to keep all threads busy.
+    const CLAIMS: usize = 128;
+    let most_parts = parts.len().div_ceil(CLAIMS);
+    let mut claims: Vec<Range<usize>> = Vec::new();
+    let mut runs = 0;
+    for (position, (_, ids)) in parts.iter().enumerate() {
+        runs += ids.end - ids.start;
+        match claims.last_mut() {
+            Some(claim) if claim.len() < most_parts && runs <= Batch::RUNS as i64 => claim.end += 1,
+            _ => {
+                claims.push(position..position + 1);
+                runs = ids.end - ids.start;
+            }
+        }
+    }
+    claims
+}
+
 pub struct Batches {
     schedule: Arc<Schedule>,
+    /// The parts of this thread's claim that it has not begun.
+    claimed: Range<usize>,
     /// What is left of the part being read.
     part: Option<(usize, Range<i64>)>,
     /// Kept from part to part of one file, with that file's position.
@@ -95,18 +119,24 @@ pub struct Batches {
 }
 
 impl Batches {
-    /// Takes the next part, and gives its position.
+    /// Takes the next claim, and gives its position.
     pub fn claim(&mut self) -> Option<usize> {
         let position = self.schedule.next.fetch_add(1, Ordering::Relaxed);
-        self.part = self.schedule.parts.get(position).cloned();
-        self.reader.take_if(|(file, _)| self.part.as_ref().is_none_or(|(next, _)| next != file));
-        self.part.as_ref().map(|_| position)
+        self.part = None;
+        let Some(claim) = self.schedule.claims.get(position) else {
+            self.reader = None;
+            return None;
+        };
+        self.claimed = claim.clone();
+        Some(position)
     }
 
-    /// The next batch of the part. A file that cannot be opened is a rejection in one without runs. After any other
+    /// The next batch of the claim. A file that cannot be opened is a rejection in one without runs. After any other
     /// error, no one can tell which runs are lost.
     pub fn next(&mut self, is_wanted: &dyn Fn(&Batch) -> bool) -> Result<Option<Batch>> {
-        let Some((position, ids)) = self.part.take() else { return Ok(None) };
+        let next_part = || Some(self.schedule.parts[self.claimed.next()?].clone());
+        let Some((position, ids)) = self.part.take().or_else(next_part) else { return Ok(None) };
+        self.reader.take_if(|(file, _)| *file != position);
         let (file, Reading { request, dialect }) = (&self.schedule.numbering.files[position], &self.schedule.reading);
         let mut batch = Batch::new(file.path.clone(), ids.start, request.fields);
         let mut reader =
@@ -132,10 +162,10 @@ impl Batches {
         constants.supply(&mut batch, request);
         validate(&mut batch);
         codes::settle_dialects(&mut batch, *dialect);
-        (self.part, self.reader) = (
-            (ids.start + 1..ids.end).contains(&batch.next_id()).then(|| (position, batch.next_id()..ids.end)),
-            Some((position, reader)),
-        );
+        if (ids.start + 1..ids.end).contains(&batch.next_id()) {
+            self.part = Some((position, batch.next_id()..ids.end));
+        }
+        self.reader = Some((position, reader));
         Ok(Some(batch))
     }
 }

@@ -1,14 +1,14 @@
 //! What the many small scans of one join share, so that each part is counted and decoded once.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use foldhash::HashMap;
 
 use super::numbering::Numbering;
 use super::reading::{Reading, Schedule};
-use crate::api::overlaps;
+use crate::api::{locked, overlaps};
 use crate::proteo::model::Batch;
 
 /// Past this, all is forgotten.
@@ -47,7 +47,7 @@ impl Recent {
     }
 
     fn part(&self, position: usize) -> Result<Part> {
-        let (parts, bytes) = &mut *self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let (parts, bytes) = &mut *locked(&self.parts);
         if let Some(batches) = parts.get(&position) {
             return Ok(batches.clone());
         }

@@ -26,7 +26,12 @@ pub struct Query {
 /// The error for a bad run or file of this source.
 pub fn refusal(bad: &Rejection, paths: &[String]) -> anyhow::Error {
     let source = if let [path] = paths { quote::text(path) } else { "...".into() };
-    anyhow!("{bad}\nSkip such runs with ignore_errors := true, or list them with check_runs({source}).")
+    match bad.faults[0].check {
+        Fault::OWN_COLUMN => {
+            anyhow!("{bad}\nLeave that column out, or make such cells NULL with ignore_errors := true.")
+        }
+        _ => anyhow!("{bad}\nSkip such runs with ignore_errors := true, or list them with check_runs({source})."),
+    }
 }
 
 /// A batch, and the ids that are wanted of it.

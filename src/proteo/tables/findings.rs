@@ -12,7 +12,7 @@ use crate::files::Storage;
 use crate::proteo::formats::format::Repair;
 use crate::proteo::model::tallies::{Codings, Mispaired, Repetitions, Verdict, too_few};
 use crate::proteo::model::{Batch, Fault, Fields, warnings};
-use crate::proteo::source::{Batches, Schedule, Source, Unfinished};
+use crate::proteo::source::{Batches, PassedOver, Schedule, Source, Unfinished};
 
 const REPETITIONS: Parameter = Parameter { name: "repetitions", ty: || BigInt };
 const MAX_T_ITER: Parameter = Parameter { name: "max_t_iter", ty: || Double };
@@ -61,34 +61,43 @@ fn columns() -> Vec<RowColumn<Finding>> {
 }
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
-    let (paths, selection, mut reading) =
-        (arguments.source.clone(), arguments.selection()?, options::reading(arguments)?);
-    let (expected, max_t_iter) =
-        (arguments.get(REPETITIONS, Value::integer)?, arguments.get(MAX_T_ITER, Value::number)?);
+    let paths = arguments.source.clone();
+    let selection = arguments.selection()?;
+    let expected = arguments.get(REPETITIONS, Value::integer)?;
+    let max_t_iter = arguments.get(MAX_T_ITER, Value::number)?;
+    let mut reading = options::reading(arguments)?;
     reading.request.fields = Fields::all();
+    reading.request.spares_runs = true;
     if reading.request.repair == Repair::Never {
         reading.request.repair = Repair::Preview;
     }
-    let source = Source::find(Storage::new(files), &paths)?;
-    Ok(rows::table(columns(), move || {
+    let planned = Source::find(Storage::for_planning(files), &paths)?;
+    Ok(rows::table(columns(), move |statement| {
+        let source = Source::find(planned.storage.during(statement), &paths)?;
+        // These concern no run, so of several shards only the first reports them.
+        let is_first = selection.runs.start == 0 && selection.shard.0 == 0;
+        let passed_over = if is_first { source.doubtful()? } else { Vec::new() };
+        let mut reading = reading.clone();
+        reading.request.extras = source.extras(|_| Ok(()))?.0.into_iter().map(Some).collect();
         // A configuration's repetitions may lie outside the selection, so counting them takes all runs.
-        let numbering = Source::find(source.storage.renewed(), &paths)?.number(if expected.is_some() {
-            i64::MAX
-        } else {
-            selection.horizon()
-        })?;
+        let numbering = source.number(if expected.is_some() { i64::MAX } else { selection.horizon() })?;
         let selected = selection.ids(numbering.total()).pop().unwrap_or(0..0);
         let read = if expected.is_some() { 0..numbering.total() } else { selected.clone() };
-        let batches = Schedule::new(Arc::new(numbering), reading.clone(), &[read]).batches();
+        let batches = Schedule::new(Arc::new(numbering), reading, &[read]).batches();
         let mut checker =
             Checker { batches, selected, expected, max_t_iter, file: None, tallies: Some(Default::default()) };
         let steps = std::iter::from_fn(move || checker.step().transpose());
-        Ok(Box::new(
-            steps.flat_map(|step| {
-                step.map_or_else(|error| vec![Err(error)], |found| found.into_iter().map(Ok).collect())
-            }),
-        ))
+        let of_runs = steps.flat_map(|step| match step {
+            Ok(found) => found.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        });
+        Ok(Box::new(passed_over.into_iter().map(not_read).map(Ok).chain(of_runs)))
     }))
+}
+
+fn not_read(file: PassedOver) -> Finding {
+    let detail = format!("it may hold runs, but is not read: {}. To read it, add it to the source", file.reason);
+    Finding { is_error: false, filename: file.path.into(), run_id: None, fault: Fault::new("skipped_file", detail) }
 }
 
 struct Checker {

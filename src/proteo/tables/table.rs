@@ -1,6 +1,6 @@
 //! A grain and some columns, bound to a source.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
@@ -8,7 +8,9 @@ use super::column::Column;
 use super::cursor::{Feed, Pieces, Query, refusal};
 use super::grain::Grain;
 use super::{common, options};
-use crate::api::{Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Table, Type, Value};
+use crate::api::{
+    Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Statement, Table, Type, Value, locked,
+};
 use crate::files::Storage;
 use crate::proteo::formats::format::Repair;
 use crate::proteo::model::{Field, Fields};
@@ -63,13 +65,14 @@ pub fn headings(columns: impl Into<Columns>, arguments: &Arguments) -> Result<Ve
 
 pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl Into<Columns>) -> Result<Box<dyn Table>> {
     let (selection, mut reading) = (arguments.selection()?, options::reading(arguments)?);
-    let source = Source::find(Storage::new(files), &arguments.source)?;
+    let source = Source::find(Storage::for_planning(files), &arguments.source)?;
     let (paths, ignore_errors) = (arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
     // Left to the scan, this would come after "column not found".
     let if_unreadable = |bad| if ignore_errors { Ok(()) } else { Err(refusal(&bad, &paths)) };
     let (extras, stored) = if grain == Grain::Run { source.extras(if_unreadable)? } else { Default::default() };
     let columns = arranged(columns.into(), arguments, &extras, stored)?.into();
-    reading.request.extras = extras;
+    reading.request.extras = extras.into_iter().map(Some).collect();
+    reading.request.spares_runs = ignore_errors;
     Ok(Box::new(RunTable {
         paths,
         source,
@@ -109,10 +112,8 @@ impl RunTable {
         // Skipping must not depend on the columns, or two queries would see different runs.
         let least = if self.ignore_errors { Fields::all() } else { self.grain.fields() };
         reading.request.fields = used().fold(least, |fields, column| fields.union(column.needs));
-        if !self.ignore_errors
-            && !used().any(|column| reading.request.extras.iter().any(|(name, _)| *name == column.heading.name))
-        {
-            reading.request.extras.clear();
+        for extra in &mut reading.request.extras {
+            extra.take_if(|(name, _)| !used().any(|column| column.heading.name == *name));
         }
         let query = Query {
             grain: self.grain,
@@ -125,8 +126,8 @@ impl RunTable {
         (reading, Arc::new(query))
     }
 
-    fn current_source(&self) -> Result<Source> {
-        Source::find(self.source.storage.renewed(), &self.paths)
+    fn source_during(&self, statement: &Arc<Statement>) -> Result<Source> {
+        Source::find(self.source.storage.during(statement), &self.paths)
     }
 }
 
@@ -141,33 +142,30 @@ impl Table for RunTable {
         Some((self.grain.estimate(size) as f64 * selected as f64 / size.runs.max(1) as f64).round() as u64)
     }
 
-    fn scan(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+    fn scan(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
         let ((reading, query), selection) = (self.plan(columns, conditions), self.selection.clone().with(conditions));
         // A share is one of the total, and a file can be skipped only before its first row.
         let number = if selection.shard.1 > 1 || self.ignore_errors { Source::number } else { Source::number_loosely };
-        let numbering = number(self.current_source()?, selection.horizon())?;
+        let numbering = number(self.source_during(statement)?, selection.horizon())?;
         let ids = selection.ids(numbering.total());
         let schedule = Schedule::new(Arc::new(numbering), reading, &ids);
         if self.ignore_errors {
             schedule.ensure_readable()?;
         }
         Ok(Scan {
-            parts: schedule.part_count(),
+            parts: schedule.claim_count(),
             cursor: Box::new(move || Box::new(Pieces::new(query.clone(), Feed::Files(schedule.batches())))),
         })
     }
 
-    fn probe(&self, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
+    fn probe(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
         let (mut reading, query) = self.plan(columns, conditions);
-        let mut held = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let covers = |recent: &Arc<Recent>| {
-            recent.reading.request.fields.covers(reading.request.fields)
-                && recent.reading.request.extras.len() >= reading.request.extras.len()
-        };
-        if !held.as_ref().is_some_and(covers) {
-            reading.request.fields =
-                held.iter().fold(reading.request.fields, |fields, recent| fields.union(recent.reading.request.fields));
-            *held = Some(Arc::new(Recent::new(Arc::new(self.current_source()?.number(i64::MAX)?), reading)));
+        let mut held = locked(&self.recent);
+        if !held.as_ref().is_some_and(|recent| recent.reading.request.covers(&reading.request)) {
+            if let Some(recent) = &*held {
+                reading.request.fields = reading.request.fields.union(recent.reading.request.fields);
+            }
+            *held = Some(Arc::new(Recent::new(Arc::new(self.source_during(statement)?.number(i64::MAX)?), reading)));
         }
         let recent = held.clone().context("nothing is held")?;
         let ids = self.selection.clone().with(conditions).ids(recent.numbering.total());

@@ -39,8 +39,13 @@ impl ContextFiles {
 }
 
 impl FileSystem for ContextFiles {
+    fn connection(&self) -> usize {
+        // SAFETY: the context is alive.
+        unsafe { duckdb_client_context_get_connection_id(self.0.raw()) as usize }
+    }
+
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
-        as_file(self.try_open(path))
+        as_file(path, self.try_open(path))
     }
 
     fn permit_listing(&self, directory: &str) -> Result<()> {

@@ -1,21 +1,18 @@
 //! What `LOAD` does.
 
-use std::ffi::c_void;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use duckdb::Connection;
 use libduckdb_sys::*;
 
-use super::calls::{borrowed_string, c_string, filled, guard};
-use super::{scalar, table, vector};
+use super::calls::{borrowed_string, filled, guard};
+use super::{releases, scalar, table, vector};
 use crate::api::{panics, quote};
 use crate::catalog::{self, Catalog};
 use crate::hosts::duckdb::PINNED_RELEASE;
+use crate::hosts::duckdb::hold::HOLD;
 use crate::hosts::duckdb::v2::behind_macro;
-
-/// The first version whose file system is open to extensions. An older DuckDB refuses the extension by it.
-const API_VERSION: &str = "v1.5.6";
 
 /// # Safety
 /// The first two arguments must be those that DuckDB passes to an extension's entry point.
@@ -24,11 +21,7 @@ pub unsafe fn load(info: duckdb_extension_info, access: *const duckdb_extension_
     unsafe {
         let work = || {
             panics::install_hook();
-            if !duckdb_rs_extension_api_init(info, access, API_VERSION).map_err(|error| anyhow!(error))? {
-                return Ok(false);
-            }
-            let api = (*access).get_api.context("DuckDB offers no API")?(info, c_string(API_VERSION).as_ptr());
-            vector::take_functions(api.cast())?;
+            vector::take_functions(releases::adopt_api(info, &*access)?)?;
             let database = (*access).get_database.and_then(|get_database| get_database(info).as_ref());
             register(*database.context("DuckDB offers no database")?, catalog).map(|()| true)
         };
@@ -48,7 +41,7 @@ unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()
     if is_pinned {
         catalog.api = "v2";
     } else {
-        catalog.functions().try_for_each(|function| table::register(&raw, function))?;
+        catalog.functions().chain([&HOLD]).try_for_each(|function| table::register(&raw, function))?;
     }
     for function in catalog::scalars(catalog) {
         let name =
@@ -74,17 +67,15 @@ fn free_database_name(connection: &Connection) -> Result<String> {
 /// Whether the pinned file is beside this one and has loaded. The release is checked here too, as a setting can turn
 /// off DuckDB's own check of the stamp.
 fn load_pinned_file(connection: &Connection) -> bool {
-    // SAFETY: both strings end in NUL, and `dladdr` fills a plain C struct.
-    let (release, own_path) = unsafe {
-        let mut library: libc::Dl_info = std::mem::zeroed();
-        libc::dladdr(load_pinned_file as *const c_void, &mut library);
-        (borrowed_string(duckdb_library_version()), borrowed_string(library.dli_fname))
-    };
-    let path = Path::new(&own_path).with_file_name("iter_expand_v2.duckdb_extension");
-    let is_wanted = std::env::var_os("ITER_EXPAND_API").is_none_or(|api| api != "v1");
+    // SAFETY: the string ends in NUL.
+    let release = unsafe { borrowed_string(duckdb_library_version()) };
+    if release != PINNED_RELEASE || std::env::var_os("ITER_EXPAND_API").is_some_and(|api| api == "v1") {
+        return false;
+    }
+    let Some(own_path) = process_path::get_dylib_path() else { return false };
+    let path = own_path.with_file_name("iter_expand_v2.duckdb_extension");
     // From a signed repository, both files are installed in a folder of its name, and are trusted only by that name.
     let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
     let origins = [quote::text(&path.to_string_lossy()), format!("iter_expand_v2 FROM {}", quote::name(&folder))];
-    let loads = |origin: &String| connection.execute_batch(&format!("LOAD {origin}")).is_ok();
-    is_wanted && release == PINNED_RELEASE && path.is_file() && origins.iter().any(loads)
+    path.is_file() && origins.iter().any(|origin| connection.execute_batch(&format!("LOAD {origin}")).is_ok())
 }

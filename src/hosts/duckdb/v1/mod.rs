@@ -1,9 +1,10 @@
-//! DuckDB's stable C API as of version 1.5.6, which 2.0 also serves.
+//! DuckDB's stable C API, which every release from 1.5.0 on serves.
 
 mod calls;
 mod files;
 mod load;
 mod read;
+mod releases;
 mod scalar;
 mod table;
 mod types;

@@ -150,6 +150,16 @@ impl InputVector {
                 DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_S => Value::Timestamp(self.at::<i64>(row).saturating_mul(1_000_000)),
                 DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_MS => Value::Timestamp(self.at::<i64>(row).saturating_mul(1000)),
                 DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_NS => Value::Timestamp(self.at::<i64>(row).div_euclid(1000)),
+                // DuckDB flips the first bit of a UUID, so that it sorts as a signed number.
+                DUCKDB_TYPE_DUCKDB_TYPE_UUID => Value::uuid(self.at::<u128>(row) ^ (1 << 127)),
+                DUCKDB_TYPE_DUCKDB_TYPE_TIME => {
+                    let since_midnight = jiff::SignedDuration::from_micros(self.at(row));
+                    jiff::civil::Time::midnight().wrapping_add(since_midnight).to_string().into()
+                }
+                DUCKDB_TYPE_DUCKDB_TYPE_INTERVAL => {
+                    let duckdb_interval { months, days, micros } = self.at(row);
+                    Value::interval(months.into(), days.into(), micros as f64 / 1e6)
+                }
                 _ => match self.integer(id, row) {
                     Ok(integer) => i64::try_from(integer).map_or(Value::Double(integer as f64), Value::Int),
                     // Refused only by a function that looks at it, so that a row may have columns of any type.
@@ -196,6 +206,6 @@ impl InputVector {
 
     unsafe fn at<T: Copy>(&self, row: usize) -> T {
         // SAFETY: the caller names the vector's own C type, and a row that exists.
-        unsafe { *self.data.cast::<T>().add(row) }
+        unsafe { self.data.cast::<T>().add(row).read_unaligned() }
     }
 }

@@ -66,7 +66,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
             let context =
                 filled(|raw| duckdb_table_function_get_client_context(info, raw), duckdb_destroy_client_context);
             let files: Files = Arc::new(ContextFiles(context));
-            let bound = Bound::new((function.bind)(&files, &arguments)?);
+            let bound = Bound::new(function, &files, &arguments)?;
             for heading in &bound.headings {
                 duckdb_bind_add_result_column(info, c_string(&heading.name).as_ptr(), result_type(&heading.ty).raw());
             }

@@ -28,6 +28,7 @@ pub fn result_type(ty: &Type) -> LogicalType {
             Type::Boolean => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_BOOLEAN),
             Type::Integer => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_INTEGER),
             Type::BigInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_BIGINT),
+            Type::UBigInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_UBIGINT),
             Type::Double => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_DOUBLE),
             Type::Text | Type::Any => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_VARCHAR),
             Type::Blob => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_BLOB),

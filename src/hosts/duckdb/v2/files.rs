@@ -12,6 +12,7 @@ use libduckdb_sys::v2::*;
 use super::calls::{DuckError, ErrorSlot, call, get, guard, own, string, text};
 use super::types::value_of;
 use crate::api::{Fatal, File, FileSystem, SETTINGS};
+use crate::files::system;
 use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
@@ -65,12 +66,26 @@ fn glob(pattern: &str) -> Result<Vec<String>, DuckError> {
     Ok(paths)
 }
 
-/// The API has no call for this, but a glob fails once its query is interrupted. This one can match nothing.
+/// The API has no call for this, but a glob fails once its query is interrupted.
 fn check_interrupt() -> Result<(), DuckError> {
-    glob("/dev/null/*").err().filter(|error| error.code == DUCKDB_V2_ERROR_RUNTIME_INTERRUPT).map_or(Ok(()), Err)
+    glob(system::GLOB_OF_NOTHING)
+        .err()
+        .filter(|error| error.code == DUCKDB_V2_ERROR_RUNTIME_INTERRUPT)
+        .map_or(Ok(()), Err)
+}
+
+/// This API has no number for a connection. In the pinned release, a context is a C++ object whose first member, after
+/// the pointer to its virtual functions, is the address of the connection's own state. It is compared, never followed.
+///
+/// # Safety
+/// `context` must be that of a callback in progress.
+unsafe fn connection_of(context: duckdb_v2_context_handle) -> usize {
+    // SAFETY: by the contract, and `CV2Context` is longer than two pointers.
+    unsafe { context.cast::<usize>().add(1).read() }
 }
 
 pub struct SystemFiles {
+    connection: usize,
     /// As they were at binding.
     settings: Vec<(&'static str, String)>,
 }
@@ -88,7 +103,7 @@ impl SystemFiles {
                 let value = value_of(&Owned::new(raw, |raw| _ = duckdb_v2_value_destroy(raw)))?;
                 settings.extend(value.as_text().filter(|text| !text.is_empty()).map(|text| (name, text.into())));
             }
-            Ok(SystemFiles { settings })
+            Ok(SystemFiles { connection: connection_of(context), settings })
         }
     }
 
@@ -107,8 +122,12 @@ impl SystemFiles {
 }
 
 impl FileSystem for SystemFiles {
+    fn connection(&self) -> usize {
+        self.connection
+    }
+
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
-        as_file(self.try_open(path))
+        as_file(path, self.try_open(path))
     }
 
     fn permit_listing(&self, directory: &str) -> Result<()> {

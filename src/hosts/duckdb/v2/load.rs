@@ -12,6 +12,7 @@ use super::table;
 use super::types::Factory;
 use crate::api::{Function, Type, panics};
 use crate::catalog::{Catalog, views};
+use crate::hosts::duckdb::hold::HOLD;
 
 /// The name of the function that does the work, where the one that users call is a macro.
 pub fn behind_macro(name: &str) -> String {
@@ -51,7 +52,7 @@ struct Macro<'a> {
 
 impl Registry {
     fn add_all(&self, catalog: Catalog) -> Result<()> {
-        catalog.functions().try_for_each(|function| self.add_function(function))?;
+        catalog.functions().chain([&HOLD]).try_for_each(|function| self.add_function(function))?;
         for view in views(catalog) {
             let (name, options) = (view.relation.name, view.options());
             let defaults = options.iter().map(|[name, _, default]| (name.as_str(), Some(default.as_str())));

@@ -5,19 +5,19 @@
 //! started takes from its waiting twins every condition that it did not have itself.** Without that, rows are lost.
 //! Where it was destroyed for another reason, the twins only prune less.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
-use crate::api::Condition;
+use crate::api::{Condition, locked};
 use crate::hosts::duckdb::scan::{Bound, Running};
 
-/// What is known of the scans that have not started yet, on any connection.
+/// What is known of the scans that have not started yet.
 static WAITING: Mutex<Vec<Arc<Noted>>> = Mutex::new(Vec::new());
 
 struct Noted {
-    /// The function and the source. Twins have the same.
-    call: (&'static str, Vec<String>),
+    /// The connection, the function and the source. Twins have the same.
+    call: (usize, &'static str, Vec<String>),
     conditions: Mutex<Vec<Condition>>,
 }
 
@@ -26,13 +26,9 @@ pub struct Planned {
     noted: Arc<Noted>,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Planned {
     pub fn new(bound: Bound, function: &'static str, source: Vec<String>) -> Self {
-        let noted = Arc::new(Noted { call: (function, source), conditions: Mutex::default() });
+        let noted = Arc::new(Noted { call: (bound.connection, function, source), conditions: Mutex::default() });
         locked(&WAITING).push(noted.clone());
         Planned { bound, noted }
     }

@@ -62,7 +62,8 @@ unsafe extern "C" fn bind(
             let options = function.options.iter().zip(1..).map(|(&option, index)| Ok((option, argument(index)?)));
             let arguments = Arguments { source: paths(&argument(0)?)?, options: options.collect::<Result<_>>()? };
             let files: Files = Arc::new(SystemFiles::of(context)?);
-            let (bound, factory) = (Bound::new((function.bind)(&files, &arguments)?), Factory::of(context)?);
+            let bound = Bound::new(function, &files, &arguments)?;
+            let factory = Factory::of(context)?;
             for heading in &bound.headings {
                 let ty = factory.logical_type(if heading.ty == Type::Any { &Type::Text } else { &heading.ty })?;
                 call!(duckdb_v2_table_function_bind_add_result_column(result, &text(&heading.name), ty.raw()))?;

@@ -13,26 +13,37 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData, RowGroupMetaData};
 use super::footer::{Chunk, Footer};
 use super::pages::{PageHeader, PageKind, Pages};
 use crate::api::File;
+use crate::files::spelling::{Spelling, spell_out};
 
 pub struct ArrowColumns {
     tables: ParquetRecordBatchReader,
+    spellings: Vec<Option<Spelling>>,
     table: Option<RecordBatch>,
     /// The run after those of `table`, within the row group.
     end: usize,
 }
 
 impl ArrowColumns {
-    /// The library will give `step` runs at a time.
-    pub fn open(footer: &Footer, chunks: &[Chunk], runs: usize, columns: Vec<usize>, step: usize) -> Result<Self> {
+    /// Reads these leaves of one row group from `file`. The library will give `step` runs at a time.
+    pub fn open(
+        footer: &Footer,
+        file: &Arc<dyn File>,
+        chunks: &[Chunk],
+        runs: usize,
+        leaves: Vec<usize>,
+        step: usize,
+    ) -> Result<Self> {
+        let spellings = leaves.iter().map(|&leaf| footer.spellings[leaf]).collect();
         let fields =
-            parquet_to_arrow_field_levels(&footer.schema, ProjectionMask::roots(&footer.schema, columns), None)?;
+            parquet_to_arrow_field_levels(&footer.schema, ProjectionMask::leaves(&footer.schema, leaves), None)?;
         let metadata = ParquetMetaData::new(
             FileMetaData::new(1, runs as i64, None, None, footer.schema.clone(), None),
             Vec::new(),
         );
-        let group = OneGroup { file: &footer.file, chunks, metadata };
+        let group = OneGroup { file, chunks, metadata };
         Ok(ArrowColumns {
             tables: ParquetRecordBatchReader::try_new_with_row_groups(&fields, &group, step, None)?,
+            spellings,
             table: None,
             end: 0,
         })
@@ -41,10 +52,10 @@ impl ArrowColumns {
     /// From this run on, at least one and at most `most`.
     pub fn read(&mut self, run: usize, most: usize) -> Result<RecordBatch> {
         while self.end <= run {
-            self.end += self
-                .table
-                .insert(self.tables.next().context("the file holds fewer runs than it declares")??)
-                .num_rows();
+            let stored = self.tables.next().context("the file holds fewer runs than it declares")??;
+            let mut spellings = self.spellings.iter();
+            self.end += stored.num_rows();
+            self.table = Some(spell_out(&stored, &mut |_| *spellings.next()?)?);
         }
         let table = self.table.as_ref().context("no runs were read")?;
         Ok(table.slice(run + table.num_rows() - self.end, most.min(self.end - run)))

@@ -1,18 +1,18 @@
 //! An open Parquet file. Of its footer only the schema and a few numbers for each row group stay in memory.
 
 use std::hash::BuildHasher;
-use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use parquet::basic::{ConvertedType, Repetition};
+use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 
 use super::thrift::Thrift;
 use crate::api::{File, limits};
-use crate::files::{Storage, Stream};
+use crate::files::spelling::Spelling;
+use crate::files::{Storage, read_range};
 use crate::proteo::formats::format::OTHER_HARNESSES;
 use crate::proteo::model::Field;
 
@@ -23,6 +23,8 @@ pub struct Footer {
     pub file: Arc<dyn File>,
     /// With its lists in the standard form.
     pub schema: Arc<SchemaDescriptor>,
+    /// For each leaf column.
+    pub spellings: Vec<Option<Spelling>>,
     pub groups: Vec<RowGroup>,
     /// A hash of the footer, which holds every size and offset.
     pub stamp: u64,
@@ -46,11 +48,17 @@ pub struct Chunk {
     pub bytes: u64,
 }
 
+impl Chunk {
+    pub fn place(&self) -> Range<u64> {
+        self.start..self.start.saturating_add(self.bytes)
+    }
+}
+
 impl Footer {
     pub fn open(storage: &Storage, path: &str) -> Result<Self> {
-        let file = storage.open(path, "Parquet")?;
+        let file = storage.open(path)?;
         let place = locate(&file)?;
-        let footer = read(&file, place.clone())?;
+        let footer = read_range(&file, place.clone())?;
         let outline = outline(&footer).context(DAMAGED)?;
         ensure!(!outline.is_encrypted, ENCRYPTED);
         // The library builds and drops a schema by recursion.
@@ -83,29 +91,31 @@ impl Footer {
             "{DAMAGED}: it declares {} rows, and its row groups {end}",
             outline.runs
         );
-        Ok(Footer { file, schema, groups, stamp: foldhash::fast::FixedState::default().hash_one(&footer) })
+        let spellings = stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect();
+        Ok(Footer { file, schema, spellings, groups, stamp: foldhash::fast::FixedState::default().hash_one(&footer) })
+    }
+
+    /// The leaves of these columns.
+    pub fn leaves_of(&self, columns: &[usize]) -> Vec<usize> {
+        (0..self.schema.num_columns())
+            .filter(|&leaf| columns.contains(&self.schema.get_column_root_idx(leaf)))
+            .collect()
     }
 
     pub fn chunks(&self, group: &RowGroup) -> Result<Vec<Chunk>> {
-        let found = row_group(&mut Thrift { rest: &read(&self.file, group.place.clone())? });
+        let found = row_group(&mut Thrift { rest: &read_range(&self.file, group.place.clone())? });
         found.map(|(_, chunks)| chunks).filter(|chunks| chunks.len() == self.schema.num_columns()).context(DAMAGED)
     }
-}
-
-fn read(file: &Arc<dyn File>, place: Range<u64>) -> Result<Vec<u8>> {
-    let mut bytes = vec![0; (place.end - place.start) as usize];
-    Stream::new(file.clone(), place.start).read_exact(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// A file ends in its footer, the footer's length, and `PAR1`.
 fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
     const NOT_PARQUET: &str = "not a Parquet file, or a truncated one";
     let end = file.size().checked_sub(8).context("it is too short").context(NOT_PARQUET)?;
-    let tail = read(file, end..file.size())?;
+    let tail = read_range(file, end..file.size())?;
     ensure!(!tail.ends_with(b"PARE"), ENCRYPTED);
     if !tail.ends_with(b"PAR1") {
-        ensure!(read(file, 0..4)? == b"PAR1", "{NOT_PARQUET}: it does not end in PAR1. {OTHER_HARNESSES}");
+        ensure!(read_range(file, 0..4)? == b"PAR1", "{NOT_PARQUET}: it does not end in PAR1. {OTHER_HARNESSES}");
         bail!("{NOT_PARQUET}: it does not end in PAR1");
     }
     let length = u32::from_le_bytes(tail[..4].try_into()?);
@@ -188,9 +198,23 @@ fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
     Some(Chunk { start: if dictionary > 0 { dictionary } else { chunk.start }, ..chunk })
 }
 
+fn spelling(leaf: &Node) -> Option<Spelling> {
+    let info = leaf.get_basic_info();
+    match (info.converted_type(), info.logical_type_ref()) {
+        (ConvertedType::INTERVAL, _) => Some(Spelling::Interval),
+        (_, Some(LogicalType::Uuid)) => Some(Spelling::Uuid),
+        _ => None,
+    }
+}
+
 /// Old writers nest lists in two levels, the repeated node being the inner list itself. The library takes that only
 /// one deep, so such a node is put into the wrapper that the standard form has. No level changes by it.
 fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
+    if node.get_basic_info().converted_type() == ConvertedType::INTERVAL {
+        // The library would drop an interval's months, so it is read as its twelve bytes.
+        let bytes = Node::primitive_type_builder(node.name(), Physical::FIXED_LEN_BYTE_ARRAY).with_length(12);
+        return Ok(Arc::new(bytes.with_repetition(node.get_basic_info().repetition()).build()?));
+    }
     if node.is_primitive() {
         return Ok(node.clone());
     }

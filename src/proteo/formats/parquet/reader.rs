@@ -10,7 +10,7 @@ use super::footer::{Footer, RowGroup};
 use super::leaf::{Leaf, LeafReader};
 use super::pages::Pages;
 use crate::api::{Fatal, Type, limits};
-use crate::files::Storage;
+use crate::files::{Storage, prefetching};
 use crate::proteo::formats::arrow;
 use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Size, Survey, even_parts};
 use crate::proteo::formats::row::Placement;
@@ -24,10 +24,16 @@ const MOST_PARTS: usize = 32;
 pub struct Parquet;
 
 impl Format for Parquet {
+    fn name(&self) -> &'static str {
+        "parquet"
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let footer = Footer::open(storage, path)?;
+        // Each part of a remote row group would fetch all of it.
+        let most_parts = if footer.file.is_remote() { 1 } else { MOST_PARTS };
         let parts =
-            |group: &RowGroup| even_parts(group.runs.len(), (group.times[0] / PART_ITERATIONS).clamp(1, MOST_PARTS));
+            |group: &RowGroup| even_parts(group.runs.len(), (group.times[0] / PART_ITERATIONS).clamp(1, most_parts));
         Ok(Survey { parts: footer.groups.iter().flat_map(parts).collect(), stamp: footer.stamp })
     }
 
@@ -121,17 +127,17 @@ impl ParquetReader {
         let is_all_plain = !self.others.fields.iter().any(|(field, _)| Field::TIMES.contains(field));
         let widest = self.leaves.iter().map(bytes).max().unwrap_or(0).max(if is_all_plain { 1 } else { 64 << 10 });
         let step = (Batch::BYTES / widest).clamp(1, Batch::RUNS);
-        let open = |(field, leaf): &(Field, Leaf)| {
-            Ok(leaf.open(Pages::new(&self.footer.file, chunks[leaf.index]).context(field.name())?))
-        };
-        let columns = Some(self.others.columns()).filter(|columns| !columns.is_empty());
-        Ok(OpenGroup {
-            runs: group.runs.clone(),
-            step,
-            leaves: self.leaves.iter().map(open).collect::<Result<_>>()?,
-            others: columns
-                .map(|columns| ArrowColumns::open(&self.footer, &chunks, runs, columns, step))
-                .transpose()?,
-        })
+        let other_leaves = self.footer.leaves_of(&self.others.columns());
+        let all_leaves = self.leaves.iter().map(|(_, leaf)| &leaf.index).chain(&other_leaves);
+        let file = prefetching(&self.footer.file, all_leaves.map(|&leaf| chunks[leaf].place()).collect());
+        let mut leaves = Vec::new();
+        for (field, leaf) in &self.leaves {
+            leaves.push(leaf.open(Pages::new(&file, chunks[leaf.index]).context(field.name())?));
+        }
+        let mut others = None;
+        if !other_leaves.is_empty() {
+            others = Some(ArrowColumns::open(&self.footer, &file, &chunks, runs, other_leaves, step)?);
+        }
+        Ok(OpenGroup { runs: group.runs.clone(), step, leaves, others })
     }
 }

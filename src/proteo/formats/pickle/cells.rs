@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
+use num_bigint::BigInt;
 
 use super::heap::{Heap, Made, Node, Object};
 use super::numpy::{self, Content, Dtype, NdArray};
@@ -13,6 +14,9 @@ pub fn value(heap: &Heap, object: Object) -> Result<Value<'_>> {
         (Object::None, _) => Value::Null,
         (Object::Bool(flag), _) => flag.into(),
         (Object::Int(int), _) => int.into(),
+        (Object::Wide(start, length), _) => {
+            Value::whole(&BigInt::from_signed_bytes_le(&heap.bytes[start..][..length as usize]))
+        }
         (Object::Float(number), _) => Value::figure(number),
         (Object::Text(..), _) => heap.text(object)?.into(),
         (Object::Bytes(..), _) => Value::Blob(heap.binary(object)?),
@@ -42,11 +46,18 @@ fn made_value<'a>(heap: &'a Heap, object: Object, made: Made<'a>) -> Result<Valu
         Ok::<_, anyhow::Error>(int(0)? * 1000_i128.pow(10 - unit.clamp(7, 10) as u32))
     };
     match made.name {
-        "_reconstruct" | "_frombuffer" => NdArray::of(heap, object).and_then(|array| nested(heap, &array, 0, 0)),
+        "_reconstruct" | "_frombuffer" | "_mareconstruct" => {
+            NdArray::of(heap, object).and_then(|array| nested(heap, &array, 0, 0))
+        }
         "scalar" => Dtype::of(heap, made.argument(0)?)?.value(&heap.binary(made.argument(1)?)?, 0),
         "encode" | "bytes" => Ok(Value::Blob(heap.binary(object)?)),
         "set" | "frozenset" => value(heap, made.argument(0)?),
-        "_nat_unpickle" | "__nat_unpickle" => Ok(Value::Null),
+        "Interval" => Ok(interval(
+            &value(heap, made.argument(0)?)?,
+            &value(heap, made.argument(1)?)?,
+            heap.text(made.argument(2)?)?,
+        )),
+        "_nat_unpickle" | "__nat_unpickle" | "MaskedConstant" => Ok(Value::Null),
         "_unpickle_timestamp" => numpy::moment(nanoseconds(3)?),
         "_timedelta_unpickle" => Ok(numpy::duration(nanoseconds(1)?)),
         "timedelta" => Ok(numpy::duration((int(0)? * 86_400 + int(1)?) * 1_000_000_000 + int(2)? * 1000)),
@@ -54,6 +65,16 @@ fn made_value<'a>(heap: &'a Heap, object: Object, made: Made<'a>) -> Result<Valu
         "date" | "time" | "datetime" => calendar(heap, made),
         _ => Err(heap.unexpected(object)),
     }
+}
+
+/// As pandas prints it, such as `(0, 1]`. `closed` names the ends that belong to it.
+pub fn interval(left: &Value, right: &Value, closed: &str) -> Value<'static> {
+    if left.is_null() {
+        return Value::Null;
+    }
+    let opening = if matches!(closed, "left" | "both") { '[' } else { '(' };
+    let closing = if matches!(closed, "right" | "both") { ']' } else { ')' };
+    format!("{opening}{left}, {right}{closing}").into()
 }
 
 /// The part of an array at one of its axes, whose first value is at `start`.
@@ -69,6 +90,9 @@ fn nested<'a>(heap: &'a Heap, array: &NdArray<'a>, axis: usize, start: usize) ->
 }
 
 fn element<'a>(heap: &'a Heap, array: &NdArray<'a>, index: usize) -> Result<Value<'a>> {
+    if array.mask.get(index).is_some_and(|&is_masked| is_masked != 0) {
+        return Ok(Value::Null);
+    }
     match &array.content {
         Content::Objects(objects) => value(heap, objects[index]),
         Content::Packed(dtype, bytes) => dtype.value(bytes, index),

@@ -14,6 +14,8 @@ pub enum Object {
     /// The start and the length in the file.
     Text(usize, u32),
     Bytes(usize, u32),
+    /// An integer of over 64 bits, lowest byte first.
+    Wide(usize, u32),
     /// The start and the length in `Heap::items`.
     Tuple(usize, u32),
     /// What can change after it is made, by its position in `Heap::nodes`.
@@ -133,7 +135,7 @@ impl Heap {
             (Object::Tuple(..), _) => "tuple",
             (Object::Text(..), _) => "str",
             (Object::Bytes(..), _) => "bytes",
-            (Object::Int(_) | Object::Float(_) | Object::Bool(_), _) => "number",
+            (Object::Int(_) | Object::Wide(..) | Object::Float(_) | Object::Bool(_), _) => "number",
             _ => "None",
         }
     }
@@ -172,6 +174,7 @@ impl Heap {
             }
             "_codecs" => name == "encode",
             "numpy" => name == "dtype" || name == "ndarray",
+            "numpy.ma" | "numpy.ma.core" => ["_mareconstruct", "MaskedArray", "MaskedConstant"].contains(&name),
             "datetime" | "decimal" | "zoneinfo" | "pytz" | "dateutil.tz.tz" => true,
             "pyarrow.lib" => {
                 is_class

@@ -121,15 +121,13 @@ impl Machine {
         Ok(make(self.position - length, length.try_into().context("a text or an array is past the limit of 4 GiB")?))
     }
 
-    /// An integer of any length. One past 64 bits becomes a double.
+    /// An integer of up to 255 bytes.
     fn long(&mut self) -> Result<Object> {
-        let span = self.span::<1>(Object::Bytes)?;
-        let bytes = self.heap.binary(span)?;
+        let span = self.span::<1>(Object::Wide)?;
+        let Object::Wide(start, length @ ..=8) = span else { return Ok(span) };
+        let bytes = &self.heap.bytes[start..][..length as usize];
         let sign = bytes.last().map_or(0, |&last| i64::from(last as i8) >> 8);
-        Ok(match bytes.len() {
-            ..=8 => Object::Int(bytes.iter().rev().fold(sign, |int, &byte| int << 8 | i64::from(byte))),
-            _ => Object::Float(bytes.iter().rev().fold(sign as f64, |number, &byte| number * 256.0 + f64::from(byte))),
-        })
+        Ok(Object::Int(bytes.iter().rev().fold(sign, |int, &byte| int << 8 | i64::from(byte))))
     }
 
     fn line(&mut self) -> Result<String> {

@@ -13,5 +13,6 @@ mod machine;
 mod numpy;
 mod pyarrow;
 mod reader;
+mod series;
 
 pub use reader::Pickle;

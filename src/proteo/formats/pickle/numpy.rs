@@ -9,9 +9,11 @@ use crate::api::{Type, Value};
 
 pub struct NdArray<'a> {
     pub shape: Vec<usize>,
-    /// Whether the first index varies fastest.
+    /// Whether the first index varies fastest in `content`.
     pub is_fortran: bool,
     pub content: Content<'a>,
+    /// Of a masked array, a byte for each value, which is not 0 where that is missing. Otherwise empty.
+    pub mask: Cow<'a, [u8]>,
 }
 
 pub enum Content<'a> {
@@ -32,7 +34,7 @@ impl<'a> NdArray<'a> {
     pub fn of(heap: &'a Heap, object: Object) -> Result<Self> {
         let made = heap.made(object)?;
         let (shape, dtype, is_fortran, data) = match (made.name, made.arguments, heap.sequence(made.state)) {
-            ("_reconstruct", _, Some(&[_, shape, dtype, order, data])) => {
+            ("_reconstruct" | "_mareconstruct", _, Some(&[_, shape, dtype, order, data, ..])) => {
                 (shape, dtype, matches!(order, Object::Bool(true)), data)
             }
             ("_frombuffer", &[data, dtype, shape, order], _)
@@ -47,7 +49,11 @@ impl<'a> NdArray<'a> {
             Some(objects) => Content::Objects(objects),
             None => Content::Packed(Dtype::of(heap, dtype)?, heap.binary(data)?),
         };
-        let array = NdArray { shape, is_fortran, content };
+        let mask = if made.name == "_mareconstruct" { heap.binary(heap.item(made.state, 5)?)? } else { Cow::default() };
+        // NumPy lists objects in C's order, whatever the flag says of their layout in memory. A mask follows the flag.
+        let has_objects = matches!(content, Content::Objects(_));
+        ensure!(!(has_objects && is_fortran) || mask.is_empty(), "a masked array of objects is in Fortran's order");
+        let array = NdArray { shape, is_fortran: is_fortran && !has_objects, content, mask };
         let declared = array.shape.iter().try_fold(1_usize, |count, &length| count.checked_mul(length));
         ensure!(declared == Some(array.count()), "an array does not hold as many values as its shape calls for");
         Ok(array)
@@ -84,6 +90,7 @@ impl Dtype {
         match (self.kind, self.size) {
             (b'b', _) => Type::Boolean,
             (b'i', ..=4) | (b'u', ..=2) => Type::Integer,
+            (b'u', 8) => Type::UBigInt,
             (b'i' | b'u', _) => Type::BigInt,
             (b'f', _) => Type::Double,
             (b'M', _) => Type::Timestamp,
@@ -102,7 +109,7 @@ impl Dtype {
         Ok(match self.kind {
             b'b' => (signed() != 0).into(),
             b'i' => signed().into(),
-            b'u' => Value::Int(unsigned(bytes).try_into().context("a number is past the limit of BIGINT")?),
+            b'u' => Value::whole(unsigned(bytes)),
             b'f' if self.size == 4 => Value::figure(f32::from_bits(unsigned(bytes) as u32).into()),
             b'f' => Value::figure(f64::from_bits(unsigned(bytes))),
             b'U' => bytes

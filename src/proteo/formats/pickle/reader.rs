@@ -22,6 +22,10 @@ fn load(storage: &Storage, path: &str) -> Result<Arc<Frame>> {
 }
 
 impl Format for Pickle {
+    fn name(&self) -> &'static str {
+        "pickle"
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let runs = load(storage, path)?.runs;
         Ok(Survey {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::files::{extension, file_name};
+use crate::files::{COMPRESSED_ENDINGS, extension, file_name};
 
 const GLOBAL: &str = "_Global.out";
 
 pub struct SetName<'a> {
     /// The path up to and with `R<id>`.
-    prefix: &'a str,
+    pub prefix: &'a str,
     /// What follows, without the ending of a compression.
     rest: &'a str,
     compression: &'a str,
@@ -32,10 +32,20 @@ impl<'a> SetName<'a> {
 
     /// Where a group's file may be. Often only the large files of a set were compressed.
     pub fn group_files(&self, group: usize, size: i64) -> impl Iterator<Item = String> {
-        [self.compression, "", ".gz", ".zst"]
-            .into_iter()
-            .map(move |ending| format!("{}_G{group}NP{size}ID0.out{ending}", self.prefix))
+        let plain = format!("{}_G{group}NP{size}ID0.out", self.prefix);
+        let as_global = [format!("{plain}{}", self.compression), plain.clone()];
+        as_global.into_iter().chain(COMPRESSED_ENDINGS.into_iter().map(move |ending| format!("{plain}.{ending}")))
     }
+
+    /// Whether it is the file of one of the set's groups.
+    pub fn is_of_group(&self) -> bool {
+        self.rest.starts_with("_G") && self.rest.contains("NP") && self.rest.ends_with(".out")
+    }
+}
+
+/// The number in `R<id>`, if this is a Global file.
+pub fn config_id(path: &str) -> Option<i64> {
+    SetName::of(path).filter(|_| is_global(path))?.id()
 }
 
 pub fn is_global(path: &str) -> bool {

@@ -10,7 +10,7 @@ use super::global::Global;
 use super::group::GroupBlock;
 use super::names::SetName;
 use super::repair::{Mended, mend};
-use crate::api::{Fatal, Type, is_missing};
+use crate::api::{Fatal, Missing, Type};
 use crate::files::{Storage, file_name};
 use crate::proteo::formats::format::{Format, IsWanted, Reader, Repair, Request, Size, Survey, fill};
 use crate::proteo::model::{Batch, Fault, Field};
@@ -18,6 +18,10 @@ use crate::proteo::model::{Batch, Fault, Field};
 pub struct Raw;
 
 impl Format for Raw {
+    fn name(&self) -> &'static str {
+        "raw"
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let runs = Blocks::open(storage, path)?.pass(usize::MAX)?;
         Ok(Survey { parts: vec![runs], stamp: runs as u64 })
@@ -239,7 +243,7 @@ impl GroupFile {
                     return Ok(GroupFile { path, blocks, known: None, count, expected, passed: 0, claimed: 0 });
                 }
                 Err(error) => {
-                    ensure!(is_missing(&error), error.context(file_name(&path).to_owned()));
+                    ensure!(error.is::<Missing>(), error.context(file_name(&path).to_owned()));
                     missing.get_or_insert_with(|| format!("group file {} is missing: {error:#}", file_name(&path)));
                 }
             }

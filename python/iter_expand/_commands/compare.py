@@ -1,0 +1,41 @@
+"""Say what changed between two campaigns, or two runs of a benchmark suite. Exits with 1 if anything is slower."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from iter_expand._commands import flags
+from iter_expand._core.errors import UsageError
+from iter_expand._study.comparison import compare
+from iter_expand._study.study import METRICS
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("old", metavar="OLD", help="the earlier results: a file, folder or glob")
+    command.add_argument("new", metavar="NEW", help="the later results")
+    command.add_argument(
+        "--margin", type=float, default=0.05, help="the smallest change that counts, as a fraction. The default is 0.05"
+    )
+    command.add_argument("--metric", choices=METRICS, metavar="METRIC", help="of campaigns, compare only this one")
+    command.add_argument(
+        "--figure", metavar="OUTPUT", type=Path, help="draw each ratio with its interval, as .pdf, .svg or .png"
+    )
+    flags.force(command)
+    flags.ignore_errors(command)
+    flags.reading(command, analyses=True)
+
+
+def run(arguments: Namespace) -> int:
+    comparison = compare(
+        arguments.old,
+        arguments.new,
+        margin=arguments.margin,
+        metric=arguments.metric,
+        figure=arguments.figure,
+        force=arguments.force,
+        **flags.reading_options(arguments),
+    )
+    if comparison.changes:
+        print(comparison)
+    if not comparison.measured():
+        raise UsageError("nothing was measured on both sides, so there is no ratio")
+    return 1 if comparison.is_slower else 0

@@ -1,0 +1,17 @@
+"""Write a report of a campaign: what was measured, what won, and what is wrong."""
+
+from argparse import ArgumentParser, Namespace
+
+from iter_expand._commands import flags
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    flags.source(command)
+    flags.output(command, "an .html page, which works offline, or a .pdf")
+    flags.reading(command, analyses=True)
+    flags.metric_and_baseline(command)
+
+
+def run(arguments: Namespace) -> None:
+    with flags.campaign(arguments) as campaign:
+        campaign.report(arguments.output, metric=arguments.metric, baseline=arguments.baseline, force=arguments.force)

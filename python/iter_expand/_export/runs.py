@@ -1,0 +1,68 @@
+"""Any source as one Parquet file, or as the pickle that Proteo's notebook reads."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from iter_expand._core.errors import UsageError
+from iter_expand._core.source import Source
+from iter_expand._core.sql import call, name, text, value_of
+from iter_expand._export.overlap import ORIGIN_KEY
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def format_of(connection: duckdb.DuckDBPyConnection, output: Path) -> str:
+    """The format in which a file of this name will be read back."""
+    by_name = value_of(connection, f"SELECT {call('iter_format_by_name', output.name)}") or "parquet"
+    if by_name not in ("parquet", "pickle"):
+        raise UsageError(f"{output}: convert writes Parquet or a pickle, so name the output *.parquet or *.pkl")
+    return str(by_name)
+
+
+def stored_runs(source: Source) -> str:
+    # Only the runs that meet a condition can come out of order.
+    return f"FROM {source.rows('runs')}" + (" ORDER BY run_id" if source.condition else "")
+
+
+def to_parquet(connection: duckdb.DuckDBPyConnection, runs: str, path: Path, origin: str = "") -> None:
+    # A row group is what is held in memory, and by default it would be the whole campaign.
+    options = f"FORMAT parquet, ROW_GROUP_SIZE 2048, KV_METADATA {{{ORIGIN_KEY}: {text(origin)}}}"
+    connection.execute(f"COPY ({runs}) TO {text(path)} ({options})")
+
+
+def timers(connection: duckdb.DuckDBPyConnection, runs: str) -> list[str]:
+    """Proteo's own, in their places. The second is T_US, or in older results T_spawn_real."""
+    is_older = value_of(connection, f"SELECT count(T_spawn_real) > 0 AND count(T_US) = 0 FROM {runs}")
+    return ["T_spawn", "T_spawn_real" if is_older else "T_US", "T_SR", "T_AR", "T_Malleability"]
+
+
+def to_pickle(connection: duckdb.DuckDBPyConnection, runs: str, path: Path) -> None:
+    """Proteo's 27 columns come first, as its scripts go by position. Every other one that holds anything follows."""
+    from iter_expand._export.frames import nested_frame
+
+    table = connection.sql(f"SELECT * EXCLUDE (run_id) FROM ({runs})").to_arrow_table()
+    connection.register("runs", table)
+    own_timers = timers(connection, "runs")
+    proteos = [*table.column_names[: table.column_names.index("T_spawn")], *own_timers, "T_total"]
+    others = [
+        column for column in table.column_names if column not in proteos and table[column].null_count < len(table)
+    ]
+    # For a timer that a run lacks, Proteo's loader has None for each resize.
+    filled = {timer: f"coalesce({timer}, list_resize([]::DOUBLE[], Total_Resizes)) AS {timer}" for timer in own_timers}
+    columns = ", ".join(filled.get(column, name(column)) for column in proteos + others)
+    arranged = connection.sql(f"SELECT {columns} FROM runs").to_arrow_table()
+    _write_pickle(nested_frame(arranged, len(proteos), ["T_Malleability"]), path)
+
+
+def _write_pickle(frame: "pd.DataFrame", path: Path) -> None:
+    """pandas compresses as the name says, but for zstd it would need one more package."""
+    import pyarrow as pa
+
+    if path.suffix.lower() == ".zst":
+        with pa.output_stream(path, compression="zstd") as stream:
+            frame.to_pickle(stream, protocol=4)
+    else:
+        frame.to_pickle(path, protocol=4)

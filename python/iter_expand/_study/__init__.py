@@ -1,0 +1,1 @@
+"""Answering questions: checks, analyses, comparisons, tables, figures and the report."""

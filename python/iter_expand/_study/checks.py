@@ -1,0 +1,55 @@
+"""What is wrong in a campaign, and which jobs to submit again."""
+
+from typing import NamedTuple
+
+import duckdb
+
+from iter_expand._core.output import counted
+from iter_expand._core.source import Source
+from iter_expand._core.sql import call, value_of
+
+
+class Finding(NamedTuple):
+    severity: str
+    check_name: str
+    filename: str
+    run_id: int | None
+    group_idx: int | None
+    detail: str
+
+    def __str__(self) -> str:
+        place = self.filename
+        if self.run_id is not None:
+            place += f", run {self.run_id}"
+        if self.group_idx is not None:
+            place += f", group {self.group_idx}"
+        return f"{self.severity}: {place}: {self.detail} [{self.check_name}]"
+
+
+class Resubmission(NamedTuple):
+    config_id: int
+    sound: int
+    missing: int
+    campaign: str | None
+
+    def __str__(self) -> str:
+        job = f"R{self.config_id} of {self.campaign}" if self.campaign else f"R{self.config_id}"
+        return f"resubmit: {job} has {counted(self.sound, 'sound run')} and needs {self.missing} more"
+
+
+def to_resubmit(connection: duckdb.DuckDBPyConnection, source: Source, repetitions: int) -> list[Resubmission]:
+    if not _has_ids(connection, source):
+        return []
+    listed = call("iter.resubmit", source.paths, repetitions, repair=source.repair)
+    return list(map(Resubmission._make, connection.execute(f"FROM {listed}").fetchall()))
+
+
+def _has_ids(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
+    """Whether any run can be read, and each that can has an id. Otherwise the findings say all there is to say."""
+    if not any(file.runs for file in source.files(connection)):
+        return False
+    runs = source.rows("groups", ignore_errors=True)
+    try:
+        return bool(value_of(connection, f"SELECT count(*) = count(config_id) FROM {runs}"))
+    except duckdb.InvalidInputException:
+        return False

@@ -1,0 +1,78 @@
+//! Which format a file has.
+
+use std::io::Read;
+
+use super::csv::CSV;
+use super::format::{Format, Request};
+use super::ipc::{self, Ipc};
+use super::json::JSON;
+use super::parquet::Parquet;
+use super::pickle::Pickle;
+use super::raw::Raw;
+pub use super::raw::names;
+use super::records::mentions_runs;
+use crate::api::contain;
+use crate::files::{Storage, extension, is_archive};
+use crate::proteo::model::{Fault, Fields};
+
+/// A format of tables. Where a folder has several, only those of the lowest rank are read: its pickles and CSV files
+/// are most often what the others were converted from.
+#[derive(Clone, Copy)]
+pub struct TableFormat {
+    pub format: &'static dyn Format,
+    pub rank: usize,
+    endings: &'static [&'static str],
+}
+
+const TABLE_FORMATS: [TableFormat; 5] = [
+    TableFormat { format: &Parquet, rank: 0, endings: &["parquet", "parq", "pq"] },
+    TableFormat { format: &Ipc, rank: 0, endings: &["arrow", "arrows", "feather", "ipc"] },
+    TableFormat { format: &JSON, rank: 0, endings: &["json", "jsonl", "ndjson"] },
+    TableFormat { format: &Pickle, rank: 1, endings: &["pkl", "pickle"] },
+    TableFormat { format: &CSV, rank: 2, endings: &["csv", "tsv"] },
+];
+
+/// pandas' manual adds the codec of a Parquet file's pages to its name, as in `runs.parquet.gzip`.
+const PAGE_CODECS: [&str; 6] = ["gzip", "snappy", "zstd", "brotli", "br", "lz4"];
+
+/// By its name. Where that says nothing, as for a pipe, by its first bytes. Parquet's reader refuses all else.
+pub fn format_of(storage: &Storage, path: &str) -> &'static dyn Format {
+    by_name(path).or_else(|| by_content(storage, path)).unwrap_or(&Parquet)
+}
+
+pub fn by_name(path: &str) -> Option<&'static dyn Format> {
+    if names::is_global(path) { Some(&Raw) } else { table_format(path).map(|table| table.format) }
+}
+
+pub fn table_format(path: &str) -> Option<TableFormat> {
+    let (plain, mut ending) = extension(path);
+    if PAGE_CODECS.contains(&ending.as_str()) {
+        let before = extension(&plain[..plain.len() - ending.len() - 1]).1;
+        ending = if TABLE_FORMATS[0].endings.contains(&before.as_str()) { before } else { ending };
+    }
+    TABLE_FORMATS.into_iter().find(|table| table.endings.contains(&ending.as_str()))
+}
+
+pub fn by_content(storage: &Storage, path: &str) -> Option<&'static dyn Format> {
+    let mut start = Vec::new();
+    storage.read(path).ok()?.0.take(8).read_to_end(&mut start).ok()?;
+    match start[..] {
+        _ if start.starts_with(ipc::FILE_MAGIC) || start.starts_with(ipc::CONTINUATION) => Some(&Ipc),
+        [0x80, 2..=5, ..] => Some(&Pickle),
+        [b'[' | b'{', ..] => Some(&JSON),
+        [b'P', b'A', b'R', b'1' | b'E', ..] => Some(&Parquet),
+        _ => mentions_runs(storage, path).ok()?.then_some(&CSV as _),
+    }
+}
+
+/// Whether a file can be read and is plainly something else. A damaged file may hold runs, so it counts as no.
+pub fn holds_no_runs(storage: &Storage, path: &str, format: &dyn Format) -> bool {
+    let open = || format.open(storage, path, &Request { fields: Fields::frame(), ..Request::default() });
+    format.is_stray(storage, path) || contain(open).is_err_and(|error| Fault::from(error).check == Fault::NO_RUNS)
+}
+
+/// Whether a name is that of a file of runs, and so not that of a table in the database.
+pub fn has_format_ending(path: &str) -> bool {
+    let (plain, ending) = extension(path);
+    table_format(path).is_some() || ending == "out" || is_archive(path) || plain != path
+}
