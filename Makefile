@@ -2,25 +2,26 @@
 
 PROFILE ?= release
 VENV := .venv
-PYTHON := $(VENV)/bin/python
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PYTHON := $(BIN)/python
 PIP := $(PYTHON) -m pip install --quiet --disable-pip-version-check
-# The oldest DuckDB that loads the extension, and the one that stands for the drivers of BI tools.
-OLDEST := $(VENV)/duckdb-1.5.6
-DRIVER := $(VENV)/duckdb-1.1.3
+# The oldest DuckDB that loads the extension; and other releases, which some tests load it in or are refused by.
+OLDEST := $(VENV)/duckdb-1.5.0
+OTHERS := $(addprefix $(VENV)/duckdb-,1.1.3 1.4.5 1.5.1 1.5.5)
 SUPERSET := $(VENV)/superset
 FUZZ_SECONDS ?= 300
 
-.PHONY: build demo test lint bench wheel docs superset fuzz valgrind clean
+.PHONY: build demo test lint bench wheel cross clients docs superset fuzz valgrind clean
 
 build:
 	python3 tools/build_extension.py --profile $(PROFILE)
 
 demo: build $(VENV)/shell.ok
-	$(VENV)/bin/duckdb -unsigned -cmd "LOAD 'build/iter_expand.duckdb_extension'" -cmd ".read examples/demo.sql" \
+	$(BIN)/duckdb -unsigned -cmd "LOAD 'build/iter_expand.duckdb_extension'" -cmd ".read examples/demo.sql" \
 		$$(test -t 0 || echo -no-stdin)
 
 # The SQL runs on three hosts: the newest DuckDB with both files, the same with the portable file alone, and the oldest.
-test: build $(VENV)/dev.ok $(OLDEST) $(DRIVER)
+test: build $(VENV)/dev.ok $(OLDEST) $(OTHERS)
 	cargo test --locked --profile $(PROFILE) --quiet
 	$(PYTHON) -m pytest -q
 	ITER_EXPAND_API=v1 $(PYTHON) -m pytest -q -m "not once"
@@ -30,9 +31,9 @@ lint: $(VENV)/dev.ok
 	cargo fmt --check
 	rustfmt --check --edition 2024 fuzz/src/lib.rs fuzz/fuzz_targets/*.rs
 	cargo clippy --locked --all-targets -- -D warnings
-	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
 
 # `make bench ONLY="scan jobs"` runs some of the suites, and `TIMINGS=FILE` appends their timings to FILE, for `iter-expand compare`.
 bench: build $(VENV)/dev.ok
@@ -40,6 +41,14 @@ bench: build $(VENV)/dev.ok
 
 wheel: $(VENV)/wheel.ok
 	$(PYTHON) -m build --wheel --outdir dist
+
+# Both need Debian on x86-64 and micromamba, and install what else they need. `make cross ONLY=windows` does one system.
+cross: build $(VENV)/dev.ok
+	PYTHONPATH=python:tools $(PYTHON) -m platforms.cross $(if $(ONLY),--only $(ONLY))
+
+# Needs node and curl too.
+clients: build $(VENV)/dev.ok
+	PYTHONPATH=python:tools $(PYTHON) -m platforms.clients
 
 docs: build $(VENV)/dev.ok
 	PYTHONPATH=python $(PYTHON) tools/reference.py
@@ -52,7 +61,7 @@ superset: build $(SUPERSET)/ok
 # Needs cargo-fuzz.
 fuzz: $(VENV)/dev.ok
 	$(PYTHON) tools/fuzz_seeds.py fuzz/corpus
-	for reader in raw pickle; do \
+	for reader in raw pickle parquet; do \
 		cargo fuzz run --sanitizer none $$reader -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
 	done
 
@@ -72,11 +81,11 @@ release: build
 	cp build/iter_expand.duckdb_extension $(LISTED)/
 test_release:
 	shell=$$(mktemp -d) && trap 'rm -rf "$$shell"' EXIT && python3 -m venv "$$shell" && \
-	"$$shell/bin/python" -m pip install --quiet --disable-pip-version-check $$(grep ^duckdb-cli requirements-dev.txt) && \
-	"$$shell/bin/duckdb" -unsigned -bail -cmd "LOAD '$(LISTED)/iter_expand.duckdb_extension'" < examples/demo.sql
+	"$$shell/$(notdir $(BIN))/python" -m pip install --quiet --disable-pip-version-check $$(grep ^duckdb-cli requirements-dev.txt) && \
+	"$$shell/$(notdir $(BIN))/duckdb" -unsigned -bail -cmd "LOAD '$(LISTED)/iter_expand.duckdb_extension'" < examples/demo.sql
 
 clean:
-	rm -rf build dist target $(VENV)
+	rm -rf build dist target .toolchains $(VENV)
 
 $(PYTHON):
 	python3 -m venv $(VENV)
@@ -101,7 +110,7 @@ $(SUPERSET)/ok:
 	touch $@
 
 $(OLDEST): | $(PYTHON)
-	$(PIP) --no-deps --target $@ duckdb==1.5.6 duckdb-cli==1.5.6
+	$(PIP) --no-deps --target $@ duckdb==1.5.0 duckdb-cli==1.5.0
 
-$(DRIVER): | $(PYTHON)
-	$(PIP) --no-deps --only-binary :all: --target $@ duckdb==1.1.3 || echo "DuckDB 1.1 has no wheel for this Python; its test will be skipped"
+$(OTHERS): $(VENV)/duckdb-%: | $(PYTHON)
+	$(PIP) --no-deps --only-binary :all: --target $@ duckdb==$* || echo "DuckDB $* has no wheel for this Python, so its tests are skipped"

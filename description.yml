@@ -7,7 +7,7 @@ extension:
   build: cargo
   license: MIT
   requires_toolchains: rust;python3
-  excluded_platforms: wasm_mvp;wasm_eh;wasm_threads;windows_amd64;windows_amd64_mingw;windows_amd64_rtools;windows_arm64;linux_amd64_musl
+  excluded_platforms: wasm_mvp;wasm_eh;wasm_threads;windows_amd64_mingw;windows_amd64_rtools;windows_arm64;linux_amd64_musl
   maintainers: []
 
 repo:

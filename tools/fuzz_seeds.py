@@ -1,10 +1,11 @@
-"""Writes the fuzzer's seeds below a folder: raw results of each dialect, and pickles. fuzz_seeds.py FOLDER."""
+"""Writes the fuzzer's seeds below a folder: raw results of each dialect, pickles and Parquet. fuzz_seeds.py FOLDER."""
 
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 import study
 from campaign import as_proteo_frame
@@ -33,8 +34,18 @@ def write_pickles(folder: Path, runs: list[Run]) -> None:
         (folder / stored.stem).write_bytes(stored.read_bytes())
 
 
+def write_parquet(folder: Path, runs: list[Run]) -> None:
+    """Most are not compressed, so that a changed byte reaches the page decoder."""
+    table = pa.Table.from_pylist([run | {"site": "north"} for run in runs])
+    for version in ("1.0", "2.0"):
+        for has_dictionary in (False, True):
+            options = {"data_page_version": version, "use_dictionary": has_dictionary, "store_schema": False}
+            pq.write_table(table, folder / f"pages-{version}-{has_dictionary}", compression="none", **options)
+    pq.write_table(table, folder / "snappy", row_group_size=1, store_schema=False)
+
+
 if __name__ == "__main__":
     sample = next(study.configurations([(2, 4)], study.VARIANTS[4:], repetitions=2, iterations=2, stages=2))
-    for name, write in [("raw", write_raw), ("pickle", write_pickles)]:
+    for name, write in [("raw", write_raw), ("pickle", write_pickles), ("parquet", write_parquet)]:
         Path(sys.argv[1], name).mkdir(parents=True, exist_ok=True)
         write(Path(sys.argv[1], name), sample)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import iter_expand
-from iter_expand._glossary import Glossary
+from iter_expand._core.glossary import Glossary
 from surface import DATA_SHAPED, OTHER_SHAPES, columns, functions
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from iter_expand._shell import command
+from iter_expand._commands.shell import shell_command
 from sqllogic import cases
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,7 +23,7 @@ if __name__ == "__main__":
             ]
             script = ".bail off\n" + "".join(f"{case.sql};\n" for case in cases(path))
             done = subprocess.run(
-                ["valgrind", *options, *command()], input=script, cwd=folder, capture_output=True, text=True
+                ["valgrind", *options, *shell_command()], input=script, cwd=folder, capture_output=True, text=True
             )
             # The shell itself exits with 1, as some statements are meant to fail.
             if done.returncode not in (0, 1):

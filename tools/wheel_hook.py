@@ -1,11 +1,9 @@
 """Builds the extension into the wheel, which therefore fits one platform and any Python."""
 
-import platform
 import re
 import runpy
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +26,14 @@ def macos_tag(deployment_target: str, machine: str) -> str:
     return f"macosx_{major}_{minor}_{machine}" if major < 11 else f"macosx_{major + (minor > 0)}_0_{machine}"
 
 
-def platform_tag(library: Path) -> str:
-    if sys.platform == "darwin":
-        setting = subprocess.run(["rustc", "--print", "deployment-target"], check=True, capture_output=True, text=True)
-        return macos_tag(setting.stdout.rpartition("=")[2].strip(), platform.machine())
-    return manylinux_tag(library.read_bytes(), platform.machine()) or next(iter(platform_tags()))
+def platform_tag(library: Path, target: str) -> str:
+    machine = target.partition("-")[0]
+    if "-windows-" in target:
+        return "win_amd64"
+    if target.endswith("-darwin"):
+        setting = subprocess.check_output(["rustc", "--print", "deployment-target", "--target", target], text=True)
+        return macos_tag(setting.rpartition("=")[2].strip(), machine.replace("aarch64", "arm64"))
+    return manylinux_tag(library.read_bytes(), machine) or next(iter(platform_tags()))
 
 
 class ExtensionHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -40,7 +41,10 @@ class ExtensionHook(BuildHookInterface):  # type: ignore[type-arg]
         if shutil.which("cargo") is None:
             raise SystemExit("Building iter-expand from source needs Rust (https://rustup.rs). A wheel does not.")
         root = Path(self.root)
-        libraries = runpy.run_path(str(root / "tools" / "build_extension.py"))["build"](root / "build" / "wheel")
-        for library in libraries:
-            build_data["force_include"][str(library)] = f"iter_expand/lib/{library.name}"
-        build_data.update(pure_python=False, tag=f"py3-none-{platform_tag(libraries[-1])}")
+        builder = runpy.run_path(str(root / "tools" / "build_extension.py"))
+        target = builder["wanted_target"]() or builder["host_target"]()
+        # SQLite loads the portable file too, so the bare library stays out.
+        portable, pinned, _ = builder["build"](root / "build" / "wheel" / target)
+        for file in (portable, pinned):
+            build_data["force_include"][str(file)] = f"iter_expand/lib/{file.name}"
+        build_data.update(pure_python=False, tag=f"py3-none-{platform_tag(portable, target)}")

@@ -9,8 +9,11 @@ jobs:
   wheels:
     strategy:
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     env:
       HAS_KEY: ${{ secrets.EXTENSION_SIGNING_KEY != '' }}
     outputs:
@@ -22,12 +25,13 @@ jobs:
       # One wheel serves every Python, so one interpreter builds it. Its tag says what the library needs.
       - uses: pypa/cibuildwheel@v3.1.4
         env:
-          CIBW_BUILD: cp311-manylinux* cp311-macosx*
+          CIBW_BUILD: cp311-manylinux* cp311-macosx* cp311-win_amd64
           CIBW_MANYLINUX_X86_64_IMAGE: manylinux_2_28
           CIBW_MANYLINUX_AARCH64_IMAGE: manylinux_2_28
           CIBW_BEFORE_ALL_LINUX: curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
           CIBW_ENVIRONMENT_LINUX: PATH=$HOME/.cargo/bin:$PATH
-          CIBW_ENVIRONMENT_MACOS: MACOSX_DEPLOYMENT_TARGET=11.0
+          # DuckDB's own shell has wheels from macOS 12 on.
+          CIBW_ENVIRONMENT_MACOS: MACOSX_DEPLOYMENT_TARGET=12.0
           # There is no library to bundle, and rewriting ours would break the trailer that DuckDB needs after it.
           CIBW_REPAIR_WHEEL_COMMAND: ""
           CIBW_TEST_COMMAND: iter-expand check {project}/examples/sample
@@ -35,17 +39,19 @@ jobs:
         with:
           name: wheel-${{ matrix.os }}
           path: wheelhouse/*.whl
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
       - name: Sign this platform's part of the extension repository
         if: env.HAS_KEY == 'true'
         env:
           KEY: ${{ secrets.EXTENSION_SIGNING_KEY }}
         run: |
-          python3 -m venv "$RUNNER_TEMP/signer"
-          "$RUNNER_TEMP/signer/bin/pip" install wheelhouse/*.whl
+          python -m pip install wheelhouse/*.whl
           (umask 077 && printenv KEY > "$RUNNER_TEMP/key.pem")
           address="https://$GITHUB_REPOSITORY_OWNER.github.io/${GITHUB_REPOSITORY#*/}"
-          "$RUNNER_TEMP/signer/bin/iter-expand" repository site --key "$RUNNER_TEMP/key.pem" --url "$address" > install.sql
-          mv install.sql site/
+          python -m iter_expand repository site --key "$RUNNER_TEMP/key.pem" --url "$address" > install.sql
+          tr -d '\r' < install.sql > site/install.sql
       - uses: actions/upload-artifact@v4
         if: env.HAS_KEY == 'true'
         with:
@@ -68,25 +74,14 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
 
-  # GitHub Pages serves the repository. Its install.sql is what users run.
+  # GitHub Pages takes no deployment from a tag, so this starts the workflow that deploys from the main branch.
   repository:
     if: startsWith(github.ref, 'refs/tags/') && needs.wheels.outputs.has_key == 'true'
     needs: wheels
     runs-on: ubuntu-24.04
     permissions:
-      pages: write
-      id-token: write
-    environment: github-pages
+      actions: write
     steps:
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: repository-*
-          merge-multiple: true
-          path: site
-      # Packed here, as upload-pages-artifact leaves out hidden folders such as .well-known.
-      - run: tar -C site -cf artifact.tar .
-      - uses: actions/upload-artifact@v4
-        with:
-          name: github-pages
-          path: artifact.tar
-      - uses: actions/deploy-pages@v4
+      - run: gh workflow run pages.yml --repo "$GITHUB_REPOSITORY" --field release_run="$GITHUB_RUN_ID"
+        env:
+          GH_TOKEN: ${{ github.token }}
