@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
@@ -13,25 +13,32 @@ import duckdb
 
 from iter_expand._core.copies import Copies
 from iter_expand._core.errors import UsageError, users_errors
+from iter_expand._core.history import Step, as_json
 from iter_expand._core.loading import connect
 from iter_expand._core.losses import Losses
-from iter_expand._core.output import counted, say, whole_file
+from iter_expand._core.output import say, whole_file
 from iter_expand._core.signals import interruptible
-from iter_expand._core.source import Paths, Source
+from iter_expand._core.source import Paths, Source, joined
 from iter_expand._core.sql import hold_sources, name, quiet, value_of
+from iter_expand._core.version import __version__
 from iter_expand._core.views import View
 from iter_expand._core.workers import working
 from iter_expand._export import databases, overlap
 from iter_expand._export import runs as stored
 from iter_expand._study import tables
+from iter_expand._study.analyses import Analyses
+from iter_expand._study.choices import Choices, Names
+from iter_expand._study.explorer import write_explorer
 from iter_expand._study.printed import WRITERS, Printed, as_html
-from iter_expand._study.study import Analyses, Study
+from iter_expand._study.report import Report
+from iter_expand._study.study import Study, studies_of
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Kind = Literal["heatmap", "box", "speedup", "alpha", "omega", "timeline", "stages"]
+Kind = Literal["heatmap", "box", "speedup", "alpha", "omega", "timeline", "stages", "parts", "repetitions", "run"]
 Output = str | os.PathLike[str]
 MOST_SHOWN = 20
 
@@ -68,7 +75,10 @@ class Campaign:
     resize_metrics = View()
     run_summary = View()
     resize_summary = View()
+    repetitions_needed = View()
     speedups = View()
+    speedup_range = View()
+    equal_progress = View()
     best_variants = View()
     omega = View()
     alpha = View()
@@ -79,6 +89,7 @@ class Campaign:
     outliers = View()
     campaign_gaps = View()
     group_labels = View()
+    phase_labels = View()
     stage_labels = View()
     labelled_iterations = View()
     labelled_stages = View()
@@ -119,13 +130,62 @@ class Campaign:
             return self.connection.sql(query)
 
     def figure(
-        self, kind: Kind, *, metric: str = "t_malleability", baseline: str | None = None, panel: int = 1
+        self,
+        kind: Kind,
+        *,
+        metric: str = "t_malleability",
+        baseline: str | None = None,
+        panel: int | None = None,
+        campaign: Names = None,
+        direction: Names = None,
+        cell: Names = None,
+        variant: Names = None,
+        run: int | None = None,
+        rename: Mapping[str, str] | None = None,
+        scale: Literal["log", "linear"] | None = None,
+        size: tuple[float, float] | None = None,
+        caption: bool = False,
+        ax: "Axes | Sequence[Axes] | None" = None,
     ) -> "Figure":
-        """A figure for a paper."""
-        from iter_expand._study.figures import draw
+        """A figure for a paper. Its caption is printed, for you to paste.
 
-        with self._reading() as reading:
-            return draw(Study.of(Analyses(reading.connection, reading.source), panel, metric, baseline), kind)
+        Args:
+            kind: heatmap, box, speedup, alpha, omega, timeline, stages, parts, repetitions or run.
+            metric: The time to show, such as "t_spawn", "t_total" or "t_equal_progress".
+            baseline: The variant that speedups are measured against.
+            panel: Runs that did different work form separate panels. This chooses the Nth largest.
+            campaign: The campaign to show. Those of a list stand side by side.
+            direction: "expand", "shrink" or "same", or a list of those.
+            cell: The cells to show, in that order, each written "2→8" or "2->8".
+            variant: The variants to show, in that order, each by its short or its full name.
+            run: The `run_id` that the kind "run" draws.
+            rename: Other names for variants and campaigns.
+            scale: Of the values. The default depends on their range.
+            size: Width and height in inches.
+            caption: Put the caption into the picture.
+            ax: Draw on these matplotlib Axes, one for each campaign. All cells then share them.
+        """
+        from matplotlib.axes import Axes
+
+        from iter_expand._study.figures import Form, draw
+
+        choices = Choices.of(
+            campaign,
+            direction,
+            cell,
+            variant,
+            metric=metric,
+            baseline=baseline,
+            panel=panel,
+            rename=rename or {},
+            run=run,
+        )
+        form = Form(scale, size, caption, () if ax is None else [ax] if isinstance(ax, Axes) else list(ax))
+        with self._reading() as reading, self._studying(reading, choices) as studies:
+            figure, text = draw(studies, kind, form)
+        if not caption:
+            print(text)
+        return figure
 
     def where(self, condition: str) -> "Campaign":
         """A campaign of the runs that meet a condition. They keep their `run_id`.
@@ -153,18 +213,19 @@ class Campaign:
         """
         return self.view("findings", repetitions=repetitions, max_t_iter=max_t_iter)
 
-    def convert(self, output: Output, *, force: bool = False) -> Path:
-        """Stores the runs in one file, and gives its path.
+    def convert(self, output: Output, *, campaign: str | None = None, force: bool = False) -> Path:
+        """Stores the runs in one file, and gives its path. The file keeps where they came from and what was left out.
 
         Args:
             output: A name that ends in `.parquet`, which is the fastest to read, or in `.pkl` for Proteo's notebook.
+            campaign: Store the runs as this campaign. No analysis pools it with another.
             force: Replace the file if it exists.
         """
         output = Path(output)
         source = self._source
         form = stored.format_of(self.connection, output)
         is_itself = output.exists() and [overlap.identity(path) for path in source.paths] == [overlap.identity(output)]
-        loses_nothing = is_itself and not (source.ignore_errors or source.repair or source.condition)
+        loses_nothing = is_itself and not (source.may_leave_out() or source.condition)
         with (
             self._reading([] if loses_nothing else [output]) as reading,
             whole_file(output, force) as partial,
@@ -172,11 +233,17 @@ class Campaign:
         ):
             if reading.losses.runs > 0 and reading.losses.left_out() == reading.losses.runs:
                 raise UsageError("every run was skipped, so nothing is stored; `iter-expand check` says why")
-            runs = stored.stored_runs(reading.source)
+            warnings = stored.pooling_warnings(reading.connection, reading.source) if campaign is None else []
+            options = source.given_options() | ({} if campaign is None else {"campaign": campaign})
+            step = Step(self._title, options, __version__, reading.losses.runs, reading.losses.sentences() + warnings)
+            history = as_json([*reading.losses.history, step])
+            runs = stored.stored_runs(reading.source, campaign)
             if form == "pickle":
-                stored.to_pickle(reading.connection, runs, partial)
+                stored.to_pickle(reading.connection, runs, partial, history)
             else:
-                stored.to_parquet(reading.connection, runs, partial, overlap.origin(source, output))
+                stored.to_parquet(reading.connection, runs, partial, overlap.origin(source, output), history)
+        for warning in warnings:
+            say(warning)
         return output
 
     def publish(self, output: Output, *, live: bool = False, force: bool = False) -> Path:
@@ -198,14 +265,24 @@ class Campaign:
     def report(
         self, output: Output, *, metric: str = "t_malleability", baseline: str | None = None, force: bool = False
     ) -> Path:
-        """Writes a report, and gives its path."""
-        from iter_expand._study import pages, report
+        """Writes a report, and gives its path.
 
+        Args:
+            output: An `.html` page to explore, which works offline, or a `.pdf`.
+            metric: The time that the page opens with, or that the PDF shows.
+            baseline: The variant that speedups are measured against.
+            force: Replace the file if it exists.
+        """
         output = Path(output)
-        write = pages.write_pdf if output.suffix.lower() == ".pdf" else pages.write_html
         with self._writing(output, force) as (reading, partial):
             analyses = Analyses(reading.connection, reading.source)
-            write(report.elements(analyses, self._title, reading.losses, metric, baseline), self._title, partial)
+            report = Report(analyses, self._title, reading.losses, Choices(metric, baseline))
+            if output.suffix.lower() == ".pdf":
+                from iter_expand._study.pdf import write_pdf
+
+                write_pdf(report, partial)
+            else:
+                write_explorer(report, partial)
         return output
 
     def table(
@@ -216,18 +293,27 @@ class Campaign:
         metric: str = "t_malleability",
         baseline: str | None = None,
         panel: int | None = None,
+        campaign: Names = None,
+        direction: Names = None,
+        cell: Names = None,
+        variant: Names = None,
         force: bool = False,
     ) -> Path:
-        """Writes a view as a table for a paper, and gives its path."""
+        """Writes a view as a table for a paper, and gives its path.
+
+        Args:
+            view: Such as "best_variants", "speedups" or "speedup_range".
+            output: A `.tex`, `.md` or `.csv` file.
+            metric, baseline, panel, campaign, direction, cell, variant: As for `figure`.
+            force: Replace the file if it exists.
+        """
         output = Path(output)
         write = WRITERS.get(output.suffix.lower())
         if write is None:
             raise UsageError(f"{output}: a table is written as .tex, .md or .csv")
-        with (
-            self._writing(output, force) as (reading, partial),
-            self._studying(reading, panel, metric, baseline) as study,
-        ):
-            partial.write_bytes(write(tables.table(study, view)).encode())
+        choices = Choices.of(campaign, direction, cell, variant, metric=metric, baseline=baseline, panel=panel)
+        with self._writing(output, force) as (reading, partial), self._studying(reading, choices) as studies:
+            partial.write_bytes(write(tables.table(studies, view)).encode())
         return output
 
     def close(self) -> None:
@@ -252,7 +338,7 @@ class Campaign:
             own = {overlap.identity(output) for output in outputs} - {None}
             losses.skipped_files = [file for file in losses.skipped_files if overlap.identity(file.path) not in own]
             yield Reading(connection, source, losses)
-        for sentence in losses.sentences():
+        for sentence in losses.earlier() + losses.sentences():
             say(sentence)
 
     @contextmanager
@@ -261,21 +347,14 @@ class Campaign:
             yield reading, partial
 
     @contextmanager
-    def _studying(self, reading: Reading, panel: int | None, metric: str, baseline: str | None) -> Iterator[Study]:
+    def _studying(self, reading: Reading, choices: Choices) -> Iterator[list[Study]]:
         """What the output does not show of the source is said afterwards."""
         analyses = Analyses(reading.connection, reading.source)
-        study = Study.of(analyses, panel or 1, metric, baseline)
-        yield study
-        for remark in study.coding_advice():
-            say(remark)
-        [(negative,)] = study.rows("SELECT count(*) FROM {run_variants} WHERE is_excluded")
-        if negative:
-            say(f"left out {counted(negative, 'run')} with a negative timer")
-        if not panel and len(panels := analyses.panels()) > 1:
-            say(
-                f"the runs form {len(panels)} panels that cannot be compared. "
-                f"This is the largest ({study.panel}); choose another with panel=N"
-            )
+        studies = studies_of(analyses, choices)
+        yield studies
+        for study in studies:
+            for remark in study.remarks():
+                say(remark)
 
     def __repr__(self) -> str:
         return f"<Campaign {self._title}>"
@@ -287,10 +366,10 @@ class Campaign:
                 panels = analyses.panels()
             except duckdb.Error as error:
                 return f"<p><b>{escape(self._title)}</b></p><pre>{escape(str(error))}</pre>"
-            rows = [
-                (number, panel.runs, len(panel.cells), ", ".join(Study(analyses, panel).names()), str(panel))
-                for number, panel in enumerate(panels[:MOST_SHOWN], 1)
-            ]
+            rows = []
+            for number, panel in enumerate(panels[:MOST_SHOWN], 1):
+                names = ", ".join(own.variant_name for own in Study(analyses, panel, Choices()).all_variants)
+                rows.append((number, panel.runs, len(panel.cells), names, analyses.describe(panel)))
         table = as_html(Printed(["Panel", "Runs", "Cells", "Variants", "Workload"], rows))
         summary = f"<b>{escape(self._title)}</b>: {sum(panel.runs for panel in panels)} runs"
         return f"<p>{summary}</p>{table}<p>Tables and views: {', '.join(self._definitions)}</p>"
@@ -303,6 +382,8 @@ def open(
     repair: bool = False,
     dialect: str | None = None,
     include_negative: bool = False,
+    running: bool = False,
+    dead: str | Sequence[str] | None = None,
 ) -> Campaign:
     """Opens a campaign: the runs of one study.
 
@@ -313,12 +394,15 @@ def open(
         repair: Where a repetition died and left raw files out of step, pair their blocks by their times.
         dialect: Which version of Proteo's strategy codes to assume when a run does not say: "C", "D" or "E".
         include_negative: Analyse the runs that have a negative timer too.
+        running: Jobs are still writing, so leave out the repetitions that have not finished.
+        dead: The repetitions that died, where `repair` cannot tell: "R3:2" is the third that R3 started.
     """
     copies = Copies()
     try:
         with users_errors():
             paths = copies.paths_of(source)
-        return Campaign(Source(paths, ignore_errors, repair, dialect, include_negative), _title(source), copies)
+        read = Source(paths, ignore_errors, repair, dialect, include_negative, running=running, dead=joined(dead))
+        return Campaign(read, _title(source), copies)
     except BaseException:
         copies.remove()
         raise

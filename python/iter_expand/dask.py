@@ -45,13 +45,15 @@ def read(
     npartitions: int | None = None,
     ignore_errors: bool = False,
     repair: bool = False,
+    running: bool = False,
+    dead: str | None = None,
 ) -> dd.DataFrame:
     """One of a campaign's tables as a lazy DataFrame, in key order. Workers must see `source` at the same path."""
     if table not in _TABLES:
         raise UsageError(f"table must be one of {', '.join(_TABLES)}, not {table!r}")
     if npartitions is not None and npartitions < 1:
         raise UsageError(f"npartitions must be at least 1, not {npartitions}")
-    whole = Source(absolute(source), ignore_errors, repair)
+    whole = Source(absolute(source), ignore_errors, repair, running=running, dead=dead)
     with users_errors(), quiet_connection() as connection:
         meta = _frame(connection, f"FROM {whole.rows(table)} LIMIT 0")
         files = whole.files(connection)

@@ -19,6 +19,8 @@ pub struct Outcome {
     /// `error` or `skipped`, where the harness says so.
     pub failure: Option<&'static str>,
     pub messages: Vec<String>,
+    /// Processes that ended in an error. Their values are left out.
+    pub failed: usize,
     /// The harness's own median in seconds, for a result without values.
     pub summary: Option<f64>,
     /// What holds for the whole file, and what holds only here and overrides that.
@@ -106,6 +108,11 @@ impl Measurements {
     }
 }
 
+/// Whether a unit or the name of a metric says that more is better.
+pub fn is_rate(name: &str) -> bool {
+    name.starts_with("ops/") || ["/s", "/sec", "_per_second"].iter().any(|ending| name.ends_with(ending))
+}
+
 /// A metric of the user's must not pass for the primary one.
 pub fn secondary(name: &str) -> &str {
     if name == TIME { "user.time" } else { name }
@@ -126,15 +133,19 @@ impl Outcome {
             .filter(|(_, series)| &*series.metric == metric && series.unit.as_deref() == unit)
             .map(|(index, _)| index)
             .next();
-        self.series.extend(found.is_none().then(|| Measurements::new(process, metric, unit)));
-        let index = found.unwrap_or(self.series.len() - 1);
+        let index = found.unwrap_or_else(|| {
+            self.series.push(Measurements::new(process, metric, unit));
+            self.series.len() - 1
+        });
         &mut self.series[index]
     }
 
     pub fn fail(&mut self, status: &'static str, message: impl Into<String>) {
         let message = message.into();
         self.failure = self.failure.filter(|&earlier| earlier == "error").or(Some(status));
-        self.messages.extend((!message.is_empty() && self.messages.last() != Some(&message)).then_some(message));
+        if !message.is_empty() && self.messages.last() != Some(&message) {
+            self.messages.push(message);
+        }
     }
 
     pub fn measured(&self) -> impl Iterator<Item = &Measurements> {
@@ -159,7 +170,7 @@ pub struct Outcomes {
     pub shared: Arc<Facts>,
     /// Only `bench_runs` shows facts, and JMH repeats about twenty in every result.
     pub needs_facts: bool,
-    positions: HashMap<(String, String), usize>,
+    seen: HashMap<(String, String), usize>,
 }
 
 impl Outcomes {
@@ -167,23 +178,29 @@ impl Outcomes {
         Outcomes { needs_facts, ..Outcomes::default() }
     }
 
-    /// A second entry of the same key gets the same outcome, and adds its processes to that.
-    pub fn of(&mut self, benchmark: &str, params: &str) -> &mut Outcome {
-        let position = self.position(benchmark, params);
+    pub fn add(&mut self, benchmark: &str, params: &str) -> &mut Outcome {
+        let position = self.add_position(benchmark, params);
         &mut self.all[position]
     }
 
-    pub fn position(&mut self, benchmark: &str, params: &str) -> usize {
-        *self.positions.entry((benchmark.into(), params.into())).or_insert_with(|| {
-            self.all.push(Outcome {
-                benchmark: benchmark.into(),
-                params: params.into(),
-                shared: self.shared.clone(),
-                ..Outcome::default()
-            });
-            self.all.len() - 1
-        })
+    /// A harness shows two entries of one name apart. So do we, by `#2` after the parameters of the second.
+    pub fn add_position(&mut self, benchmark: &str, params: &str) -> usize {
+        let seen = self.seen.entry((benchmark.into(), params.into())).or_default();
+        *seen += 1;
+        let params = if *seen > 1 { joined(params, &format!("#{seen}")) } else { params.to_owned() };
+        self.all.push(Outcome {
+            benchmark: benchmark.into(),
+            params,
+            shared: self.shared.clone(),
+            ..Outcome::default()
+        });
+        self.all.len() - 1
     }
+}
+
+/// Parameters with more after them. Either may be empty.
+pub fn joined(params: &str, more: &str) -> String {
+    if params.is_empty() || more.is_empty() { [params, more].concat() } else { format!("{params}, {more}") }
 }
 
 /// The entries of a JSON object; none for anything else.

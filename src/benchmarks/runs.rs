@@ -85,7 +85,15 @@ fn columns(arguments: &Arguments) -> Result<Vec<RowColumn<BenchRun>>> {
         stored("harness_version", "The harness's version", |keys| keys.version),
         column("metadata", Type::text_map(), "All else that the file says of the run", BenchRun::metadata),
     ]);
-    all.extend(arguments.flag(Parameter::FILENAME)?.then(|| file("filename")));
+    if arguments.flag(Parameter::FILENAME)? {
+        all.push(file("filename"));
+    }
+    all.push(column(
+        "n_failed",
+        BigInt,
+        "Runs of a command that exited with an error. They give no times",
+        |run: &BenchRun| run.outcome.failed.into(),
+    ));
     Ok(all)
 }
 

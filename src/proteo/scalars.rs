@@ -2,33 +2,35 @@
 
 use anyhow::Result;
 
-use super::formats::recognise::{by_name, has_format_ending};
+use super::formats::recognise::{by_name, has_format_ending, names};
 use super::model::codes::{self, Coding};
 use super::model::{Variant, naming};
 use crate::api::{Scalar, Type::*, Value};
 
 pub fn scalars() -> Vec<Scalar> {
-    let texts = |names: [&str; 4]| Struct(names.map(|name| (name.into(), Text)).into()).list();
-    let row = |cells: [String; 4]| Value::tuple(cells.map(Value::from));
+    let texts = |names: &[&str]| Struct(names.iter().map(|&name| (name.into(), Text)).collect()).list();
     vec![
-        Scalar::new("iter_labels", [], texts(["dialect", "field", "code", "label"]), move |[]| {
-            Ok(Value::list(codes::labels().into_iter().map(row)))
+        Scalar::new("iter_labels", [], texts(&["dialect", "field", "code", "label"]), move |[]| {
+            Ok(Value::list(codes::labels().into_iter().map(|cells| Value::tuple(cells.map(Value::from)))))
         }),
         Scalar::new("iter_format_by_name", [Text], Text, |[path]| {
             let path = path.text()?;
             let other = has_format_ending(path).then_some("other");
             Ok(by_name(path).map(|format| format.name()).or(other).into())
         }),
+        Scalar::new("iter_planned_id", [Text], BigInt, |[path]| Ok(names::planned_id(path.text()?).into())),
         Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.as_integer().map(naming::placement).into())),
         Scalar::new(
             "iter_variant_names",
             [Any],
-            texts(["variant", "variant_name", "spawn", "redistribution"]),
+            texts(&["variant", "variant_name", "spawn", "redistribution", "full_name"]),
             move |[listed]| {
                 let variants: Vec<Variant> = listed.items_or_none()?.iter().map(variant).collect::<Result<_>>()?;
                 let named = variants.iter().zip(naming::short_names(&variants)).map(|(variant, name)| {
                     let [spawn, redistribution] = variant.in_words();
-                    row([variant.to_string(), name, spawn, redistribution])
+                    Value::tuple(
+                        [variant.to_string(), name, spawn, redistribution, variant.full_name()].map(Value::from),
+                    )
                 });
                 Ok(Value::list(named))
             },

@@ -10,8 +10,24 @@ const LEVEL: f64 = 0.05;
 /// One process cannot show how much processes differ, so only a change of this size is called.
 const LONE_MARGIN: f64 = 0.25;
 
-/// The seconds of each process, in the order in which they were measured. `None` if the side has no such run.
+/// The values of each process, in the order in which they were measured. `None` if the side has no such run.
 pub type Side = Option<Vec<Vec<f64>>>;
+
+pub struct Pair {
+    /// Old, then new.
+    pub sides: [Side; 2],
+    pub quantity: Quantity,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quantity {
+    /// A time of 0 is no measurement.
+    Time,
+    /// Such as allocations, of which there may be none.
+    Cost,
+    /// More is better, so the ratio is that of old to new.
+    Rate,
+}
 
 pub struct Change {
     /// Old, then new.
@@ -25,9 +41,9 @@ pub struct Change {
     pub notes: Vec<String>,
 }
 
-/// One side's logarithms.
 struct Observed {
-    spread: Spread,
+    /// Each process's median, or the values of a process that is alone.
+    values: Vec<f64>,
     processes: usize,
     dropped: usize,
     /// How much longer a process's first third takes than its last.
@@ -35,8 +51,8 @@ struct Observed {
 }
 
 /// All rows at once, since each p is corrected for the others.
-pub fn compare(rows: &[[Side; 2]], margin: f64) -> Vec<Change> {
-    let mut changes: Vec<Change> = rows.iter().map(|sides| measure(sides, margin)).collect();
+pub fn compare(rows: &[Pair], margin: f64) -> Vec<Change> {
+    let mut changes: Vec<Change> = rows.iter().map(|pair| measure(pair, margin)).collect();
     let adjusted = holm::corrected(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
     for (change, p_adjusted) in changes.iter_mut().zip(adjusted).filter(|(_, p)| !p.is_nan()) {
         let called = 1.0 + if change.unit == Some("process") { margin } else { margin.max(LONE_MARGIN) };
@@ -51,9 +67,10 @@ pub fn compare(rows: &[[Side; 2]], margin: f64) -> Vec<Change> {
     changes
 }
 
-fn measure(sides: &[Side; 2], margin: f64) -> Change {
-    let both @ [old, new] = &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default()));
-    let (n, unknown) = (both.each_ref().map(|side| side.spread.n as usize), f64::NAN);
+fn measure(Pair { sides, quantity }: &Pair, margin: f64) -> Change {
+    let both @ [old, new] = &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default(), *quantity));
+    let n = both.each_ref().map(|side| side.values.len());
+    let unknown = f64::NAN;
     let mut change = Change {
         n,
         ratio: unknown,
@@ -68,16 +85,32 @@ fn measure(sides: &[Side; 2], margin: f64) -> Change {
         return Change { verdict: if sides[0].is_none() { "added" } else { "removed" }, ..change };
     }
     change.unit = Some(if old.processes > 1 && new.processes > 1 { "process" } else { "iteration" });
-    change.ratio = (new.spread.mean - old.spread.mean).exp();
+    let (before, after) = if *quantity == Quantity::Rate { (new, old) } else { (old, new) };
+    let has_zero = both.iter().any(|side| side.values.contains(&0.0));
+    // Zero has no logarithm, so with one the plain means are compared.
+    let scaled = |value: &f64| if has_zero { *value } else { value.ln() };
+    let [before, after] = [before, after].map(|side| Spread::of(&side.values.iter().map(scaled).collect::<Vec<_>>()));
+    let as_ratio = |difference: f64| match has_zero {
+        false => difference.exp(),
+        true if difference == 0.0 => 1.0,
+        true if difference.is_nan() => f64::NAN,
+        true => (1.0 + difference / before.mean).max(0.0),
+    };
+    if n.iter().all(|&n| n >= 1) {
+        change.ratio = as_ratio(after.mean - before.mean);
+    }
     if n.iter().all(|&n| n >= 2) {
-        (change.interval, change.p) = welch(old.spread, new.spread);
+        let (interval, p) = welch(before, after);
+        change.interval = interval.map(as_ratio);
+        change.p = p;
     }
     change.notes = both.iter().zip(["old", "new"]).flat_map(|(side, name)| notes(side, name, margin)).collect();
     change
 }
 
-fn observe(processes: &[Vec<f64>]) -> Observed {
-    let timed = |seconds: &Vec<f64>| seconds.iter().copied().filter(|&time| time > 0.0).collect::<Vec<_>>();
+fn observe(processes: &[Vec<f64>], quantity: Quantity) -> Observed {
+    let is_measured = |value: &f64| *value > 0.0 || (*value == 0.0 && quantity != Quantity::Time);
+    let timed = |seconds: &Vec<f64>| seconds.iter().copied().filter(is_measured).collect::<Vec<_>>();
     let kept: Vec<Vec<f64>> = processes.iter().map(timed).filter(|seconds| !seconds.is_empty()).collect();
     let count = |processes: &[Vec<f64>]| processes.iter().map(Vec::len).sum::<usize>();
     let observations =
@@ -85,15 +118,16 @@ fn observe(processes: &[Vec<f64>]) -> Observed {
     let drift = |seconds: &Vec<f64>| {
         median(&seconds[..seconds.len() / 3]) / median(&seconds[seconds.len() - seconds.len() / 3..])
     };
+    let warming = median(&kept.iter().filter(|seconds| seconds.len() >= 6).map(drift).collect::<Vec<_>>());
     Observed {
-        spread: Spread::of(&sorted(&observations).into_iter().map(f64::ln).collect::<Vec<_>>()),
+        values: sorted(&observations),
         processes: kept.len(),
         dropped: count(processes) - count(&kept),
-        warming: median(&kept.iter().filter(|seconds| seconds.len() >= 6).map(drift).collect::<Vec<_>>()),
+        warming: if quantity == Quantity::Rate { 1.0 / warming } else { warming },
     }
 }
 
-/// The 95% interval of the ratio, and the p-value.
+/// The 95% interval of the difference of the means, and the p-value.
 fn welch(old: Spread, new: Spread) -> ([f64; 2], f64) {
     let [old_variance, new_variance] = [old, new].map(|side| side.squares / (side.n - 1.0) / side.n);
     let (difference, error) = (new.mean - old.mean, (old_variance + new_variance).sqrt());
@@ -101,15 +135,15 @@ fn welch(old: Spread, new: Spread) -> ([f64; 2], f64) {
     match StudentsT::new(0.0, 1.0, freedom) {
         Ok(student) if error > 0.0 => {
             let reach = student.inverse_cdf(1.0 - LEVEL / 2.0) * error;
-            ([(difference - reach).exp(), (difference + reach).exp()], two_sided(difference / error, freedom))
+            ([difference - reach, difference + reach], two_sided(difference / error, freedom))
         }
-        _ => ([difference.exp(); 2], f64::from(difference == 0.0)),
+        _ => ([difference; 2], f64::from(difference == 0.0)),
     }
 }
 
 fn notes(side: &Observed, name: &str, margin: f64) -> impl Iterator<Item = String> {
     let percent = (100.0 * margin.max(LONE_MARGIN)).round();
-    let lack = match (side.spread.n as usize, side.processes) {
+    let lack = match (side.values.len(), side.processes) {
         (0, _) => Some(format!("no time ({name})")),
         (1, _) => Some(format!("one value ({name})")),
         (_, 1) => Some(format!(

@@ -46,13 +46,12 @@ impl Rules {
         Ok(Rules { method, level, tolerance })
     }
 
-    /// A median that is not above 0 means that the step was not performed, so that sample does not compete. Of two
-    /// that are equal, the earlier ranks first.
+    /// A sample without values does not compete. Of two that are equal, the earlier ranks first.
     pub fn judge(&self, samples: &[&[f64]]) -> Result<Vec<Standing>> {
         let is_parametric = self.method == Method::Parametric;
         let figures = |(index, sample): (usize, &&[f64])| (index, median(sample), Spread::of(&sorted(sample)));
         let mut field: Vec<_> =
-            samples.iter().enumerate().map(figures).filter(|(_, median, _)| *median > 0.0).collect();
+            samples.iter().enumerate().map(figures).filter(|(_, median, _)| !median.is_nan()).collect();
         field.sort_by(|a, b| if is_parametric { a.2.mean.total_cmp(&b.2.mean) } else { a.1.total_cmp(&b.1) });
         let ranks = Ranks::new(&field.iter().map(|(index, ..)| sorted(samples[*index])).collect::<Vec<_>>())?;
         let spreads: Vec<Spread> = field.iter().map(|(.., spread)| *spread).collect();

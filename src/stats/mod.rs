@@ -18,6 +18,6 @@ use crate::api::{Subject, scripts};
 pub const SUBJECT: Subject = Subject {
     name: "stats",
     scalars: scalars::scalars,
-    macros: scripts!("stats": kruskal_wallis, conover_iman, shapiro_wilk),
+    macros: scripts!("stats": contest, kruskal_wallis, conover_iman, shapiro_wilk),
     ..Subject::EMPTY
 };

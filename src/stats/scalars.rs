@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::change::{Change, Side, compare};
+use super::change::{Change, Pair, Quantity, Side, compare};
 use super::contest::{Rules, Standing};
 use super::describe::{Description, describe};
 use super::median::median;
@@ -13,6 +13,9 @@ use super::sample::Test;
 use super::shapiro::shapiro_wilk;
 use crate::api::rows::{RowColumn, column, struct_type, to_struct};
 use crate::api::{Scalar, Type::*, Value};
+
+/// The quantile of the normal distribution that bounds a 95% interval.
+const NORMAL_975: f64 = 1.959963984540054;
 
 pub fn scalars() -> Vec<Scalar> {
     let labelled = || [Double.list(), Text.list()];
@@ -47,13 +50,20 @@ pub fn scalars() -> Vec<Scalar> {
         Scalar::new("iter_compare", [Any, Double], struct_type(&change).list(), move |[rows, margin]| {
             let margin = margin.number()?;
             ensure!(margin >= 0.0, "margin must be at least 0, not {margin}");
-            let rows = rows
-                .items_or_none()?
-                .iter()
-                .map(|row| Ok([side(row.field("old"))?, side(row.field("new"))?]))
-                .collect::<Result<Vec<_>>>()?;
+            let rows = rows.items_or_none()?.iter().map(pair).collect::<Result<Vec<_>>>()?;
             Ok(Value::list(compare(&rows, margin).iter().map(|row| to_struct(&change, row))))
         }),
+        // A ratio of two medians, and the standard errors of their logarithms.
+        Scalar::new(
+            "iter_ratio_interval",
+            [Double, Double, Double],
+            Struct(vec![("low".into(), Double), ("high".into(), Double)]),
+            |[ratio, error, other_error]| {
+                let ratio = ratio.number()?;
+                let reach = (NORMAL_975 * error.number()?.hypot(other_error.number()?)).exp();
+                Ok(Value::tuple([ratio / reach, ratio * reach].map(Value::figure)))
+            },
+        ),
         Scalar::new(
             "iter_pooled",
             [Double.list().list()],
@@ -90,6 +100,15 @@ fn ranks(values: &Value, labels: &Value) -> Result<(Ranks, Vec<String>)> {
     let (labels, groups): (Vec<_>, Vec<_>) =
         groups.into_iter().map(|(label, values)| (label.to_owned(), values)).unzip();
     Ok((Ranks::new(&groups)?, labels))
+}
+
+fn pair(row: &Value) -> Result<Pair> {
+    let quantity = match row.field("quantity").as_text() {
+        Some("rate") => Quantity::Rate,
+        Some("cost") => Quantity::Cost,
+        _ => Quantity::Time,
+    };
+    Ok(Pair { sides: [side(row.field("old"))?, side(row.field("new"))?], quantity })
 }
 
 fn side(processes: &Value) -> Result<Side> {

@@ -91,6 +91,8 @@ def _for_cargo(target: str, compiler: str, archiver: str, linker: str) -> dict[s
         "PATH": f"{compilers() / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "CARGO_TARGET_DIR": str(TOOLCHAINS / "target"),
         "CARGO_BUILD_TARGET": target,
+        # Otherwise this machine's SQLite is named to the linker, though nothing of it is used.
+        "SQLITE3_NO_PKG_CONFIG": "1",
         f"CARGO_TARGET_{key.upper()}_LINKER": linker,
         f"CC_{key}": compiler,
         f"AR_{key}": archiver,

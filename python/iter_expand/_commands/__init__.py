@@ -3,6 +3,7 @@
 from iter_expand._commands import (
     check,
     compare,
+    contest,
     convert,
     expand,
     figure,
@@ -11,9 +12,25 @@ from iter_expand._commands import (
     report,
     repository,
     shell,
+    status,
     summarize,
     table,
 )
 
 # In the order of `--help`.
-COMMANDS = [shell, check, convert, expand, publish, report, figure, table, compare, summarize, merge, repository]
+COMMANDS = [
+    shell,
+    status,
+    check,
+    convert,
+    expand,
+    publish,
+    report,
+    figure,
+    table,
+    compare,
+    contest,
+    summarize,
+    merge,
+    repository,
+]

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from iter_expand._commands import flags
 from iter_expand._commands.wording import in_shell_terms
 from iter_expand._core.errors import users_errors
+from iter_expand._core.history import history_of
 from iter_expand._core.output import counted
 from iter_expand._core.sql import hold_sources, quiet
 from iter_expand._core.workers import working
@@ -20,6 +21,7 @@ def add_arguments(command: ArgumentParser) -> None:
         help="warn of configurations with fewer than N runs, and list the ids to submit again",
     )
     command.add_argument("--max-t-iter", type=float, metavar="SECONDS", help="warn of iterations that took longer")
+    flags.planned(command)
     flags.reading(command)
 
 
@@ -30,8 +32,9 @@ def run(arguments: Namespace) -> int:
         found = campaign.check(repetitions=arguments.repetitions, max_t_iter=arguments.max_t_iter)
         findings = list(map(Finding._make, found.fetchall()))
         if arguments.repetitions:
-            again = to_resubmit(campaign.connection, campaign._source, arguments.repetitions)
-    for line in [*findings, *again]:
+            again = to_resubmit(campaign.connection, campaign._source, arguments.repetitions, arguments.planned)
+        history = [f"history: {step}" for step in history_of(campaign._source.files(campaign.connection))]
+    for line in [*history, *findings, *again]:
         print(in_shell_terms(str(line), arguments.originals))
     errors = sum(finding.severity == "error" for finding in findings)
     print(f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}")

@@ -6,7 +6,6 @@ from pathlib import Path
 from iter_expand._commands import flags
 from iter_expand._core.errors import UsageError
 from iter_expand._study.comparison import compare
-from iter_expand._study.study import METRICS
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -15,7 +14,11 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--margin", type=float, default=0.05, help="the smallest change that counts, as a fraction. The default is 0.05"
     )
-    command.add_argument("--metric", choices=METRICS, metavar="METRIC", help="of campaigns, compare only this one")
+    command.add_argument(
+        "--metric",
+        help="what to compare, such as B/op, allocs/op or t_spawn. The default is a harness's time, or all of Proteo's",
+    )
+    command.add_argument("--strict", action="store_true", help="also exit with 1 if a benchmark failed or was removed")
     command.add_argument(
         "--figure", metavar="OUTPUT", type=Path, help="draw each ratio with its interval, as .pdf, .svg or .png"
     )
@@ -36,6 +39,8 @@ def run(arguments: Namespace) -> int:
     )
     if comparison.changes:
         print(comparison)
+    if arguments.strict and comparison.is_broken:
+        return 1
     if not comparison.measured():
         raise UsageError("nothing was measured on both sides, so there is no ratio")
     return 1 if comparison.is_slower else 0

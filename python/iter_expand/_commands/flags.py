@@ -1,14 +1,16 @@
 """The arguments that several commands share, and the campaign that they name."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 from iter_expand import _campaign
-from iter_expand._study.study import METRICS
+from iter_expand._study.choices import METRICS
 
 SOURCE = "Proteo's raw results (a folder, glob or archive), or its runs as a pickle, Parquet, Arrow, JSON or CSV"
-READING = ("ignore_errors", "repair", "dialect", "include_negative")
+CHOOSING = ("metric", "baseline", "panel", "campaign", "direction", "cell", "variant")
+READING = ("ignore_errors", "repair", "dialect", "include_negative", "running", "dead")
 
 
 def source(command: ArgumentParser, count: str | None = None) -> None:
@@ -47,6 +49,17 @@ def reading(command: ArgumentParser, analyses: bool = False) -> None:
         action="store_true",
         help="where a repetition died and left raw files out of step, pair their blocks by their times",
     )
+    command.add_argument(
+        "--running",
+        action="store_true",
+        help="jobs are still writing: leave out the repetitions that have not finished",
+    )
+    command.add_argument(
+        "--dead",
+        action="append",
+        metavar="ID:N",
+        help="a repetition that died, where --repair cannot tell: R3:2 is the third that R3 started. May be repeated",
+    )
     if analyses:
         command.add_argument(
             "--include-negative", action="store_true", help="analyse the runs that have a negative timer too"
@@ -68,13 +81,42 @@ def metric_and_baseline(command: ArgumentParser) -> None:
     )
 
 
-def panel(command: ArgumentParser) -> None:
+def planned(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--planned",
+        type=_ids_or_path,
+        metavar="IDS",
+        help="the ids that should run, such as 0-9,12, or the folder of their configuration files. "
+        "The default is every id from the lowest to the highest",
+    )
+
+
+def _ids_or_path(text: str) -> list[int] | str:
+    if not re.fullmatch(r"\d{1,6}(-\d{1,6})?(,\d{1,6}(-\d{1,6})?)*", text):
+        return text
+    ranges = [[int(end) for end in part.split("-")] for part in text.split(",")]
+    return [config_id for ends in ranges for config_id in range(ends[0], ends[-1] + 1)]
+
+
+def selection(command: ArgumentParser) -> None:
+    """What a figure or a table shows."""
+    for flag, metavar, help in [
+        ("--campaign", "NAME", "show this campaign"),
+        ("--direction", "DIRECTION", "show only expand, shrink or same"),
+        ("--cell", "CELL", "show this cell, written 2→8 or '2->8'"),
+        ("--variant", "NAME", "show this variant, by its short or its full name"),
+    ]:
+        command.add_argument(flag, action="append", metavar=metavar, help=f"{help}. Repeat it for more, in that order")
     command.add_argument(
         "--panel",
         type=int,
         metavar="N",
         help="runs that did different work form separate panels. This chooses the Nth largest",
     )
+
+
+def choices(arguments: Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in CHOOSING}
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from iter_expand._commands import flags
 
 def add_arguments(command: ArgumentParser) -> None:
     flags.source(command)
-    flags.output(command, "an .html page, which works offline, or a .pdf")
+    flags.output(command, "an .html page to explore, which works offline, or a .pdf")
     flags.reading(command, analyses=True)
     flags.metric_and_baseline(command)
 

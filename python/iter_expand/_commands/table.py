@@ -11,16 +11,9 @@ def add_arguments(command: ArgumentParser) -> None:
     flags.output(command, "a .tex, .md or .csv file")
     flags.reading(command, analyses=True)
     flags.metric_and_baseline(command)
-    flags.panel(command)
+    flags.selection(command)
 
 
 def run(arguments: Namespace) -> None:
     with flags.campaign(arguments) as campaign:
-        campaign.table(
-            arguments.view,
-            arguments.output,
-            metric=arguments.metric,
-            baseline=arguments.baseline,
-            panel=arguments.panel,
-            force=arguments.force,
-        )
+        campaign.table(arguments.view, arguments.output, force=arguments.force, **flags.choices(arguments))

@@ -13,8 +13,13 @@ def in_shell_terms(message: str, originals: Mapping[str, str]) -> str:
     """`originals` gives what each temporary copy was made from."""
     message = re.sub(rf"\b({OPTIONS})(?: := true|=True)", lambda option: "--" + option[1].replace("_", "-"), message)
     message = re.sub(r"\bdialect(?: := |=)'C' or 'D'", "--dialect C or D", message)
+    message = re.sub(r"\bdead(?: := |=)'([^']*)'", r"--dead \1", message)
     message = re.sub(r"\bcheck_runs\(.*\)\.", "`iter-expand check`.", message)
-    message = message.replace("panel=N", "--panel").replace("bench_expand", "`iter-expand compare`")
+    message = (
+        message.replace("panel=N", "--panel")
+        .replace("run=ID", "--run ID")
+        .replace("bench_expand", "`iter-expand compare`")
+    )
     for copy, original in originals.items():
         message = message.replace(copy, original)
     here = with_slashes(os.getcwd())

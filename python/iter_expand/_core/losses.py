@@ -1,9 +1,10 @@
-"""What is left out of a source: by `ignore_errors`, by `repair`, or because a file is not read."""
+"""What is left out of a source: on the user's word, because a file is not read, or when its runs were stored."""
 
 from dataclasses import dataclass, field, replace
 
 import duckdb
 
+from iter_expand._core.history import Step, history_of
 from iter_expand._core.output import counted
 from iter_expand._core.source import SkippedFile, Source
 from iter_expand._core.sql import value_of
@@ -18,28 +19,44 @@ class Losses:
     unreadable_files: int = 0
     orphan_blocks: int = 0
     unreadable_cells: int = 0
+    unfinished_ids: int = 0
     skipped_files: list[SkippedFile] = field(default_factory=list)
+    history: list[Step] = field(default_factory=list)
+    # What leaves out the orphan blocks.
+    mender: str = "repair"
 
     @classmethod
     def of(cls, source: Source, connection: duckdb.DuckDBPyConnection) -> "Losses":
-        runs = sum(file.runs or 0 for file in source.files(connection))
+        files = source.files(connection)
+        runs = sum(file.runs or 0 for file in files)
         if source.condition:
             runs = value_of(connection, f"SELECT count(*) FROM {source.rows('runs')}")
-        losses = cls(runs, skipped_files=source.skipped_files(connection))
-        if not (source.ignore_errors or source.repair):
-            return losses
-        [counts] = connection.execute(
-            f"""SELECT count(DISTINCT run_id) FILTER (severity = 'error' AND check_name <> 'withheld'),
-                count(DISTINCT run_id) FILTER (check_name = 'withheld'),
-                count(DISTINCT filename) FILTER (severity = 'error' AND run_id IS NULL),
-                count(*) FILTER (check_name = 'orphan_block' AND {source.repair}),
-                count(*) FILTER (check_name = 'unreadable_column' AND {source.ignore_errors})
-            FROM {source.rows("findings")}"""
-        ).fetchall()
-        return replace(cls(runs, *counts), skipped_files=losses.skipped_files)
+        losses = cls(runs)
+        if source.may_leave_out():
+            [counts] = connection.execute(
+                f"""SELECT count(DISTINCT run_id) FILTER (severity = 'error' AND check_name <> 'withheld'),
+                    count(DISTINCT run_id) FILTER (check_name = 'withheld'),
+                    count(DISTINCT filename) FILTER (severity = 'error' AND run_id IS NULL),
+                    count(*) FILTER (check_name = 'orphan_block' AND {source.repair or source.dead is not None}),
+                    count(*) FILTER (check_name = 'unreadable_column' AND {source.ignore_errors}),
+                    count(DISTINCT filename)
+                        FILTER (severity = 'warning' AND check_name IN ('unfinished', 'no_global_file'))
+                FROM {source.rows("findings")}"""
+            ).fetchall()
+            losses = cls(runs, *counts)
+        return replace(
+            losses,
+            skipped_files=source.skipped_files(connection),
+            history=history_of(files),
+            mender="repair" if source.repair else "naming the dead repetitions",
+        )
 
     def left_out(self) -> int:
         return self.runs_with_errors + self.withheld_runs
+
+    def earlier(self) -> list[str]:
+        """Of the runs before they were stored."""
+        return [f"when the runs of {step.sources} were stored: {loss}" for step in self.history for loss in step.losses]
 
     def sentences(self) -> list[str]:
         said = []
@@ -50,7 +67,9 @@ class Losses:
             said.append(f"skipped {counted(self.unreadable_files, 'file')} that cannot be read")
         if self.withheld_runs or self.orphan_blocks:
             blocks = counted(self.orphan_blocks, "block")
-            said.append(f"repair left out {self.withheld_runs} of {all_runs}, and {blocks}")
+            said.append(f"{self.mender} left out {self.withheld_runs} of {all_runs}, and {blocks}")
+        if self.unfinished_ids:
+            said.append(f"left out the unfinished repetition of {counted(self.unfinished_ids, 'id')}")
         if self.unreadable_cells:
             said.append(f"could not read {counted(self.unreadable_cells, 'cell')} of your own columns, which are NULL")
         if self.skipped_files:

@@ -31,6 +31,7 @@ class RunFile(NamedTuple):
     format: str
     first_id: int
     runs: int | None
+    history: str | None
 
 
 class SkippedFile(NamedTuple):
@@ -39,6 +40,11 @@ class SkippedFile(NamedTuple):
     path: str
     format: str
     reason: str
+
+
+def joined(names: str | Sequence[str] | None) -> str | None:
+    """Several dead repetitions, as the one text that the extension takes."""
+    return names if names is None or isinstance(names, str) else ", ".join(names) or None
 
 
 def absolute(paths: Paths) -> tuple[str, ...]:
@@ -62,6 +68,15 @@ class Source:
     runs: tuple[int, int] | None = None
     # SQL over the columns of the table `runs`, which each run must meet.
     condition: str | None = None
+    running: bool = False
+    dead: str | None = None
+
+    def may_leave_out(self) -> bool:
+        """Whether an option lets the extension pass over runs or blocks."""
+        return self.ignore_errors or self.repair or self.running or self.dead is not None
+
+    def given_options(self) -> dict[str, object]:
+        return {key: value for key, value in self.options().items() if value}
 
     def options(self) -> dict[str, object]:
         """Each table and view takes those that it knows."""
@@ -83,7 +98,7 @@ class Source:
         return {definition.name: definition.query for definition in self.definitions(connection)}
 
     def files(self, connection: duckdb.DuckDBPyConnection) -> list[RunFile]:
-        listed = f"SELECT filename, format, first_run_id, n_runs FROM run_files({literal(self.paths)})"
+        listed = f"SELECT filename, format, first_run_id, n_runs, history FROM run_files({literal(self.paths)})"
         return list(map(RunFile._make, connection.execute(listed).fetchall()))
 
     def skipped_files(self, connection: duckdb.DuckDBPyConnection) -> list[SkippedFile]:

@@ -1,5 +1,6 @@
 """A database for BI tools, of plain tables or, if live, of views over the source."""
 
+import json
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import duckdb
 
 from iter_expand._core.errors import UsageError
 from iter_expand._core.glossary import Glossary
+from iter_expand._core.history import as_json
 from iter_expand._core.loading import extension_path
 from iter_expand._core.losses import Losses
 from iter_expand._core.source import Definition, Source
@@ -76,7 +78,7 @@ def publish(
             tables.append(_live_view(connection, definition, glossary))
         elif definition.name not in LEFT_OUT:
             tables.append(_flat_table(connection, source, definition, glossary))
-    tables.append(_meta(title, losses, is_live))
+    tables.append(_meta(source, title, losses, is_live))
     if path.suffix.lower() in SQLITE_SUFFIXES:
         _write_sqlite(connection, tables, path)
     else:
@@ -108,8 +110,9 @@ def _flat_table(connection: duckdb.DuckDBPyConnection, source: Source, own: Defi
     return Table(own.name, own.help, f"SELECT {casts} FROM ({rows})", False, types, meanings)
 
 
-def _meta(title: str, losses: Losses, is_live: bool) -> Table:
+def _meta(source: Source, title: str, losses: Losses, is_live: bool) -> Table:
     now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    left_out = "\n".join(losses.earlier() + losses.sentences())
     columns = [
         ("format_version", "INTEGER", FORMAT_VERSION, "Version of the layout of this database"),
         ("source", "VARCHAR", text(title), "What was published, as it was named"),
@@ -118,6 +121,9 @@ def _meta(title: str, losses: Losses, is_live: bool) -> Table:
         ("is_live", "BOOLEAN", is_live, "Its views read the source afresh, and need the extension"),
         ("n_runs", "BIGINT", losses.runs, "Runs in the source at that time"),
         ("n_left_out", "BIGINT", losses.left_out(), "Of those, the runs skipped for errors or left out by a repair"),
+        ("options", "VARCHAR", text(json.dumps(source.given_options())), "The options it was read with, as JSON"),
+        ("left_out", "VARCHAR", text(left_out), "What was left out, then or when the runs were stored; a line each"),
+        ("history", "VARCHAR", text(as_json(losses.history)), "The steps by which the runs were stored, as JSON"),
     ]
     query = "SELECT " + ", ".join(f"{value}::{kind} AS {column}" for column, kind, value, _ in columns)
     types = {column: kind for column, kind, _, _ in columns}

@@ -103,7 +103,7 @@ def expand(
             copy = scratch / "runs.parquet"
             stored.to_parquet(connection, stored.stored_runs(source), copy)
             read = Source(absolute(copy))
-            if source.ignore_errors or source.repair:
+            if source.may_leave_out():
                 listed = connection.execute(f"SELECT run_id FROM {source.rows('runs')}").fetchall()
                 original_ids = [run_id for (run_id,) in listed]
         if form.table == "resizes":

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from iter_expand._core.errors import UsageError
+from iter_expand._core.history import HISTORY_KEY
+from iter_expand._core.output import counted
 from iter_expand._core.source import Source
-from iter_expand._core.sql import call, name, text, value_of
+from iter_expand._core.sql import call, literal, name, text, value_of
 from iter_expand._export.overlap import ORIGIN_KEY
 
 if TYPE_CHECKING:
@@ -22,14 +24,30 @@ def format_of(connection: duckdb.DuckDBPyConnection, output: Path) -> str:
     return str(by_name)
 
 
-def stored_runs(source: Source) -> str:
+def stored_runs(source: Source, campaign: str | None = None) -> str:
+    columns = "*" if campaign is None else f"* REPLACE ({text(campaign)} AS campaign)"
     # Only the runs that meet a condition can come out of order.
-    return f"FROM {source.rows('runs')}" + (" ORDER BY run_id" if source.condition else "")
+    order = " ORDER BY run_id" if source.condition else ""
+    return f"SELECT {columns} FROM {source.rows('runs')}{order}"
 
 
-def to_parquet(connection: duckdb.DuckDBPyConnection, runs: str, path: Path, origin: str = "") -> None:
+def pooling_warnings(connection: duckdb.DuckDBPyConnection, source: Source) -> list[str]:
+    """Once they are in one file, the runs of several sources may no longer show which they came from."""
+    if len(source.paths) == 1:
+        return []
+    mixed = f"SELECT detail FROM {source.rows('campaign_gaps')} WHERE gap = 'mixed_sources'"
+    details = [detail for (detail,) in connection.execute(mixed).fetchall()]
+    if not details:
+        return []
+    return [f"warning: runs that clearly differ are pooled in {counted(len(details), 'configuration')}: {details[0]}"]
+
+
+def to_parquet(
+    connection: duckdb.DuckDBPyConnection, runs: str, path: Path, origin: str = "", history: str = "[]"
+) -> None:
     # A row group is what is held in memory, and by default it would be the whole campaign.
-    options = f"FORMAT parquet, ROW_GROUP_SIZE 2048, KV_METADATA {{{ORIGIN_KEY}: {text(origin)}}}"
+    metadata = literal({ORIGIN_KEY: origin, HISTORY_KEY: history})
+    options = f"FORMAT parquet, ROW_GROUP_SIZE 2048, KV_METADATA {metadata}"
     connection.execute(f"COPY ({runs}) TO {text(path)} ({options})")
 
 
@@ -39,7 +57,7 @@ def timers(connection: duckdb.DuckDBPyConnection, runs: str) -> list[str]:
     return ["T_spawn", "T_spawn_real" if is_older else "T_US", "T_SR", "T_AR", "T_Malleability"]
 
 
-def to_pickle(connection: duckdb.DuckDBPyConnection, runs: str, path: Path) -> None:
+def to_pickle(connection: duckdb.DuckDBPyConnection, runs: str, path: Path, history: str) -> None:
     """Proteo's 27 columns come first, as its scripts go by position. Every other one that holds anything follows."""
     from iter_expand._export.frames import nested_frame
 
@@ -54,7 +72,9 @@ def to_pickle(connection: duckdb.DuckDBPyConnection, runs: str, path: Path) -> N
     filled = {timer: f"coalesce({timer}, list_resize([]::DOUBLE[], Total_Resizes)) AS {timer}" for timer in own_timers}
     columns = ", ".join(filled.get(column, name(column)) for column in proteos + others)
     arranged = connection.sql(f"SELECT {columns} FROM runs").to_arrow_table()
-    _write_pickle(nested_frame(arranged, len(proteos), ["T_Malleability"]), path)
+    frame = nested_frame(arranged, len(proteos), ["T_Malleability"])
+    frame.attrs[HISTORY_KEY] = history
+    _write_pickle(frame, path)
 
 
 def _write_pickle(frame: "pd.DataFrame", path: Path) -> None:

@@ -37,16 +37,21 @@ class Resubmission(NamedTuple):
         return f"resubmit: {job} has {counted(self.sound, 'sound run')} and needs {self.missing} more"
 
 
-def to_resubmit(connection: duckdb.DuckDBPyConnection, source: Source, repetitions: int) -> list[Resubmission]:
+def to_resubmit(
+    connection: duckdb.DuckDBPyConnection, source: Source, repetitions: int, planned: list[int] | str | None
+) -> list[Resubmission]:
     if not _has_ids(connection, source):
         return []
-    listed = call("iter.resubmit", source.paths, repetitions, repair=source.repair)
+    listed = call("iter.resubmit", source.paths, repetitions, repair=source.repair, dead=source.dead, planned=planned)
     return list(map(Resubmission._make, connection.execute(f"FROM {listed}").fetchall()))
 
 
 def _has_ids(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
     """Whether any run can be read, and each that can has an id. Otherwise the findings say all there is to say."""
-    if not any(file.runs for file in source.files(connection)):
+    files = source.files(connection)
+    if all(file.format == "raw" for file in files):
+        return True
+    if not any(file.runs for file in files):
         return False
     runs = source.rows("groups", ignore_errors=True)
     try:

@@ -1,11 +1,13 @@
 """What changed between two campaigns, or between two sets of a benchmark harness's results."""
 
+import math
 import os
 import re
+import statistics
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +16,10 @@ import duckdb
 from iter_expand._core.copies import Copies
 from iter_expand._core.errors import UsageError, users_errors
 from iter_expand._core.losses import Losses
-from iter_expand._core.output import say, whole_file
-from iter_expand._core.source import Paths, Source
+from iter_expand._core.output import counted, say, whole_file
+from iter_expand._core.source import Paths, Source, joined
 from iter_expand._core.sql import call, hold_sources, literal, quiet_connection
+from iter_expand._study.choices import TIMERS
 from iter_expand._study.printed import Printed, as_markdown, markdown_text, shown
 
 VERDICTS = ["slower", "faster", "inconclusive", "same", "added", "removed"]
@@ -35,6 +38,7 @@ class Change(NamedTuple):
     p_adjusted: float | None
     verdict: str
     note: str | None
+    has_failed: bool = False
 
     def remarks(self) -> list[str]:
         # The advice on one process has a semicolon of its own.
@@ -48,13 +52,34 @@ class Comparison:
     # What the `names` of each change are.
     headings: list[str]
     changes: list[Change]
+    # The results are a harness's, whose benchmarks can be summed up in one mean.
+    is_suite: bool = False
 
     @property
     def is_slower(self) -> bool:
         return any(change.verdict == "slower" for change in self.changes)
 
+    @property
+    def is_broken(self) -> bool:
+        """Whether a benchmark failed on the new side, or is gone from it."""
+        return any(change.has_failed or change.verdict == "removed" for change in self.changes)
+
     def measured(self) -> list[Change]:
-        return [change for change in self.changes if change.ratio]
+        return [change for change in self.changes if change.ratio is not None]
+
+    def _geometric_mean(self) -> str:
+        """Its interval adds those of the benchmarks in squares, which takes them to be independent."""
+        counted_in = [change for change in self.changes if change.ratio and math.isfinite(change.ratio)]
+        if not counted_in:
+            return ""
+        mean = statistics.geometric_mean(change.ratio or 1 for change in counted_in)
+        reaches = [math.log(change.high / change.low) / 2 for change in counted_in if change.low and change.high]
+        if len(reaches) == len(counted_in):
+            reach = math.exp(math.hypot(*reaches) / len(reaches))
+            interval = f"95% interval {shown(mean / reach)} to {shown(mean * reach)}"
+        else:
+            interval = "no interval, as some have none"
+        return f"Geometric mean of {counted(len(counted_in), 'ratio')}: {shown(mean)} ({interval})\n\n"
 
     def __str__(self) -> str:
         remarks = dict.fromkeys(remark for change in self.changes for remark in change.remarks())
@@ -64,7 +89,7 @@ class Comparison:
             headings.append("Notes")
         rows: list[tuple[Any, ...]] = []
         for change in self.changes:
-            interval = change.low and f"{shown(change.low)} to {shown(change.high)}"
+            interval = None if change.low is None else f"{shown(change.low)} to {shown(change.high)}"
             row = [*change.names, change.verdict, change.ratio, interval, change.p_adjusted, change.n_old, change.n_new]
             if numbers:
                 row.append(", ".join(str(numbers[remark]) for remark in change.remarks()))
@@ -72,7 +97,8 @@ class Comparison:
         verdicts = Counter(change.verdict for change in self.changes)
         counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
         notes = "".join(f"\n{number}. {markdown_text(remark)}" for remark, number in numbers.items())
-        return f"**{counts}**\n\n{as_markdown(Printed(headings, rows))}{notes}".rstrip()
+        mean = self._geometric_mean() if self.is_suite else ""
+        return f"**{counts}**\n\n{mean}{as_markdown(Printed(headings, rows))}{notes}".rstrip()
 
     def _repr_markdown_(self) -> str:
         return str(self)
@@ -90,6 +116,8 @@ def compare(
     repair: bool = False,
     dialect: str | None = None,
     include_negative: bool = False,
+    running: bool = False,
+    dead: str | Sequence[str] | None = None,
 ) -> Comparison:
     """Says what changed between two campaigns, or between two sets of a benchmark harness's results.
 
@@ -99,13 +127,14 @@ def compare(
         old: The earlier results: a file, a folder, a glob or a list of those.
         new: The later results.
         margin: The smallest change that counts, as a fraction.
-        metric: Of campaigns, compare only this one.
+        metric: What to compare, such as "B/op" or "t_spawn". The default is a harness's time, or all of Proteo's.
         figure: Also draw each ratio with its interval, to this `.pdf`, `.svg` or `.png`.
         force: Replace the figure if it exists.
-        ignore_errors, repair, dialect, include_negative: As for `open`.
+        ignore_errors, repair, dialect, include_negative, running, dead: As for `open`.
     """
     with reading() as (connection, copies):
-        sides = [Source(copies.paths_of(side), ignore_errors, repair, dialect, include_negative) for side in (old, new)]
+        options = Source((), ignore_errors, repair, dialect, include_negative, running=running, dead=joined(dead))
+        sides = [replace(options, paths=copies.paths_of(side)) for side in (old, new)]
         if figure is not None and os.path.exists(figure):
             named = [path for side in sides for path in side.paths if os.path.exists(path)]
             if any(os.path.samefile(figure, path) for path in named):
@@ -116,11 +145,12 @@ def compare(
                 "one side is a Proteo campaign and the other a harness's results, so they cannot be compared"
             )
         if are_harnesses.pop():
-            comparison = _of_harnesses(connection, *sides, margin=margin)
+            comparison = _of_harnesses(connection, *sides, margin=margin, metric=metric)
         else:
             comparison = _of_campaigns(connection, *sides, margin=margin, metric=metric)
             for side, label in zip(sides, ("old", "new"), strict=True):
-                for sentence in Losses.of(side, connection).sentences():
+                losses = Losses.of(side, connection)
+                for sentence in losses.earlier() + losses.sentences():
                     say(f"{label}: {sentence}")
     if figure is not None and comparison.measured():
         _draw(comparison, margin, Path(figure), force)
@@ -157,14 +187,21 @@ def is_harness(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
     return True
 
 
-def _of_harnesses(connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float) -> Comparison:
-    compared = call("iter.bench_compare", old.paths, new.paths, margin=margin, ignore_errors=old.ignore_errors)
-    return _comparison(connection, ["Benchmark", "Params"], f"SELECT [benchmark, params], {FIGURES} FROM {compared}")
+def _of_harnesses(
+    connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float, metric: str | None
+) -> Comparison:
+    compared = call(
+        "iter.bench_compare", old.paths, new.paths, margin=margin, ignore_errors=old.ignore_errors, metric=metric
+    )
+    query = f"SELECT [benchmark, params], {FIGURES}, has_failed FROM {compared}"
+    return replace(_comparison(connection, ["Benchmark", "Params"], query), is_suite=True)
 
 
 def _of_campaigns(
     connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float, metric: str | None
 ) -> Comparison:
+    if metric is not None and metric not in TIMERS:
+        raise UsageError(f"the metric must be one of {', '.join(TIMERS)}, not {metric!r}")
     compared = call("iter.compare_campaigns", old.paths, new.paths, margin=margin, **old.options())
     # The workload and the setup are named only where the other columns do not tell the rows apart.
     runs = """CASE WHEN count(*) OVER (PARTITION BY cell, variant, metric) > 1
@@ -192,6 +229,8 @@ def _draw(comparison: Comparison, margin: float, output: Path, force: bool) -> N
     rows = [
         (" ".join(filter(None, change.names)), change.ratio or 0, change.low, change.high, change.verdict)
         for change in comparison.measured()
+        # A change from 0 or to 0 has no place on the axis.
+        if change.ratio and math.isfinite(change.ratio)
     ]
     form = style.file_format(output)
     with whole_file(output, force) as partial:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from iter_expand._core.sql import Rows
 
+ROWS_ON_A_PAGE = 40
 LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -53,14 +54,15 @@ def as_latex(table: Printed) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
     columns = "".join("r" if is_number else "l" for is_number in table.are_numbers())
-    head = [
-        *(f"% {shown(note)}" for note in table.notes),
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        line(table.headings),
-        r"\midrule",
-    ]
-    return "\n".join([*head, *map(line, table.rows), r"\bottomrule", r"\end{tabular}", ""])
+    notes = [f"% {shown(note)}" for note in table.notes]
+    head = [r"\toprule", line(table.headings), r"\midrule"]
+    environment = "tabular"
+    if len(table.rows) > ROWS_ON_A_PAGE:
+        environment = "longtable"
+        notes.append(r"% This table breaks across pages. It needs \usepackage{longtable}, and must not be in a float.")
+        head.append(r"\endhead")
+    body = [*head, *map(line, table.rows), r"\bottomrule"]
+    return "\n".join([*notes, rf"\begin{{{environment}}}{{{columns}}}", *body, rf"\end{{{environment}}}", ""])
 
 
 def markdown_text(cell: Any) -> str:
@@ -81,11 +83,21 @@ def as_markdown(table: Printed) -> str:
     return "\n".join([rows[0], rule, *rows[1:], *(f"\n{markdown_text(note)}" for note in table.notes), ""])
 
 
+def as_text(table: Printed) -> str:
+    """In columns, for a terminal."""
+    rows = [list(map(shown, row)) for row in [table.headings, *table.rows]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if is_number else str.ljust for is_number in table.are_numbers()]
+    lines = ("  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
+
+
 def as_html(table: Printed) -> str:
     def line(tag: str, cells: Sequence[Any]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(shown(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    return f"<table>{line('th', table.headings)}{''.join(line('td', row) for row in table.rows)}</table>"
+    body = "".join(line("td", row) for row in table.rows)
+    return f"<table><thead>{line('th', table.headings)}</thead><tbody>{body}</tbody></table>"
 
 
 def as_csv(table: Printed) -> str:

@@ -10,15 +10,30 @@
 -- cell: The processes before and after the resize, as 2→8
 -- variant_name: The variant in the fewest words that tell it from the campaign's others
 -- n_excluded: How many were left out, as their runs have a negative timer
-WITH counted AS MATERIALIZED (
-    SELECT variant_key,
-        any_value(COLUMNS(['cell_key', 'campaign', 'workload', 'setup', 'series', 'np', 'nc', 'direction', 'variant'])),
+WITH by_plan AS (
+    SELECT variant_key, plan_key,
+        any_value(COLUMNS(['cell_key', 'campaign', 'workload', 'conditions', 'measuring', 'np', 'nc', 'direction', 'variant'])),
         any_value(COLUMNS(['adr_pct', 'redistribution_method', 'dist', 'next_dist'])),
         any_value(COLUMNS('^ran_(.*)')) AS '\1',
         max(COLUMNS(['blocking_spawn_strategy', 'coding', 'n_async'])),
+        -- With phases, setups of one plan may differ in the iterations that Proteo ignores.
+        CASE WHEN min(setup) = max(setup) THEN min(setup) ELSE concat_ws(', ', min(plan), min(conditions)) END AS setup,
+        min(series) AS series,
         count(*) FILTER (NOT is_excluded) AS n_resizes,
         count(*) FILTER (is_excluded) AS n_excluded
     FROM keyed_resizes
+    GROUP BY variant_key, plan_key
+), counted AS MATERIALIZED (
+    SELECT variant_key,
+        any_value(COLUMNS(['cell_key', 'campaign', 'workload', 'conditions', 'measuring', 'np', 'nc', 'direction', 'variant'])),
+        any_value(COLUMNS('^(adr_pct|dist|next_dist|(spawn|redistribution)_(method|strategy))$')),
+        max(COLUMNS(['blocking_spawn_strategy', 'coding', 'n_async'])),
+        CASE WHEN count(*) = 1 THEN min(setup) ELSE min(conditions) END AS setup,
+        CASE WHEN count(*) = 1 THEN min(series) ELSE min(measuring) END AS series,
+        sum(n_resizes)::BIGINT AS n_resizes,
+        sum(n_excluded)::BIGINT AS n_excluded,
+        map(list(plan_key), list(struct_pack(setup, series, n_excluded))) AS plans
+    FROM by_plan
     GROUP BY variant_key
 ), named AS (
     SELECT campaign_key, unnest(iter_variant_names(list(codes)), recursive := true)
@@ -47,12 +62,15 @@ SELECT
     struct_pack(
         variant := variant_key,
         cell := cell_key,
-        series := hash(encode(campaign), workload, series),
+        series := hash(encode(campaign), workload, measuring),
+        plans,
+        conditions,
+        full_name,
         coding,
         spawn,
         redistribution,
         place := dense_rank() OVER (
-            ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), encode(series), np, nc, encode(setup)) ASC
+            ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), encode(measuring), np, nc, encode(conditions)) ASC
         )
     ) AS keys
 FROM ranked;

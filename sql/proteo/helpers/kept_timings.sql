@@ -10,4 +10,5 @@ SELECT size_key, made_key, ended_key, is_async, phase_idx, coalesce(stage_idx, -
         WHEN $skip_iters > 0 THEN times[greatest($skip_iters - first_iter_idx, 0) + 1:]
         ELSE error('skip_iters must be at least 0')
     END AS times
-FROM timings JOIN kept USING (run_id, group_idx);
+FROM timings JOIN kept USING (run_id, group_idx)
+WHERE stage_idx IS NULL OR NOT has_overwritten_stages;

@@ -2,7 +2,8 @@
 -- hash() follows the collation, so the user's own text goes in as bytes.
 -- Option: include_negative BOOLEAN := false
 SELECT *,
-    hash(encode(campaign), workload, setup, np, nc) AS cell_key,
-    hash(encode(campaign), workload, setup, np, nc, variant) AS variant_key,
+    hash(encode(campaign), workload, conditions, np, nc) AS cell_key,
+    hash(encode(campaign), workload, conditions, np, nc, variant) AS variant_key,
+    hash(plan) AS plan_key,
     has_negative_timer AND NOT $include_negative AS is_excluded
 FROM resizes;

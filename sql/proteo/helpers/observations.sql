@@ -1,9 +1,15 @@
 -- A row for each resize and metric, of excluded runs too.
 -- metric: What is measured, such as t_spawn, t_malleability or t_total
 -- value: Its seconds; NULL if missing
-SELECT * EXCLUDE (is_first_visit) REPLACE (CASE WHEN isfinite(value) THEN value END AS value)
+-- conditions: What the setups of compared values must share. For t_total it includes the plan
+SELECT run_id, resize_idx, workload, np, nc, variant, campaign, setup, config_id, repetition, variant_key, is_excluded, metric,
+    CASE WHEN isfinite(value) THEN value END AS value,
+    -- Planned iterations change how long a run takes, but not how long its resize does.
+    CASE WHEN metric = 't_total' THEN plan_key ELSE 0 END AS plan_key,
+    CASE WHEN metric = 't_total' THEN concat_ws(', ', plan, conditions) ELSE conditions END AS conditions
 FROM (
-    SELECT run_id, resize_idx, workload, np, nc, variant, campaign, setup, variant_key, is_excluded, is_first_visit,
+    SELECT run_id, resize_idx, workload, np, nc, variant, campaign, setup, config_id, repetition, plan, conditions,
+        variant_key, plan_key, is_excluded, is_first_visit,
         t_spawn, t_spawn_real, t_us, t_sr, t_ar, t_rms, t_redistribution, t_malleability, t_total
     FROM keyed_resizes
 ) UNPIVOT INCLUDE NULLS (value FOR metric IN (t_spawn, t_spawn_real, t_us, t_sr, t_ar, t_rms, t_redistribution, t_malleability, t_total))

@@ -16,43 +16,61 @@
 -- unit_of_replication: process, or iteration where a side has only one
 -- note: What to know before trusting the verdict
 -- campaign: Where a side holds several campaigns, they are matched by this name; otherwise NULL
--- setup: Planned iterations, Rigid, Capture_Method and each size's FactorS
+-- setup: Planned iterations, Rigid, Capture_Method and each size's FactorS, as far as the compared runs share them
 -- cell: The processes before and after the resize, as 2→8
 -- variant_name: The variant in the fewest words that tell it from the others of both sides
 -- n_excluded: Resizes of both sides that were left out, as their runs have a negative timer
-CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false) AS TABLE
+CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false, running := false, dead := NULL) AS TABLE
 WITH __iter_observed AS (
-    SELECT false AS is_new, * FROM iter.main.resize_metrics(old, ignore_errors := ignore_errors, repair := repair, dialect := dialect, include_negative := include_negative)
+    SELECT false AS is_new, * FROM iter.main.resize_metrics(
+        old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
+        include_negative := include_negative, running := running, dead := dead
+    )
     UNION ALL
-    SELECT true, * FROM iter.main.resize_metrics(new, ignore_errors := ignore_errors, repair := repair, dialect := dialect, include_negative := include_negative)
+    SELECT true, * FROM iter.main.resize_metrics(
+        new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
+        include_negative := include_negative, running := running, dead := dead
+    )
 ), __iter_tried AS MATERIALIZED (
-    SELECT false AS is_new, * FROM iter.main.variants(old, ignore_errors := ignore_errors, repair := repair, dialect := dialect, include_negative := include_negative)
+    SELECT false AS is_new, * FROM iter.main.variants(
+        old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
+        include_negative := include_negative, running := running, dead := dead
+    )
     UNION ALL
-    SELECT true, * FROM iter.main.variants(new, ignore_errors := ignore_errors, repair := repair, dialect := dialect, include_negative := include_negative)
+    SELECT true, * FROM iter.main.variants(
+        new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
+        include_negative := include_negative, running := running, dead := dead
+    )
 ), __iter_matching AS (
     SELECT max(campaigns) > 1 AS by_name FROM (SELECT count(DISTINCT hash(encode(campaign))) AS campaigns FROM __iter_tried GROUP BY is_new)
 ), __iter_by_run AS (
-    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, setup, np, nc, variant) AS variant_key, metric, is_new, run_id,
-        list(value) AS times, max(value) AS longest
+    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, np, nc, variant) AS variant_key,
+        conditions, metric, is_new, run_id, setup, list(value) AS times, max(value) AS longest
     FROM __iter_observed, __iter_matching
     GROUP BY ALL
 ), __iter_paired AS (
     -- A step that neither side performed has no row.
-    SELECT variant_key, metric, {'old': list(times) FILTER (NOT is_new), 'new': list(times) FILTER (is_new)} AS sides
-    FROM __iter_by_run GROUP BY variant_key, metric HAVING max(longest) > 0
+    SELECT variant_key, conditions, metric, CASE WHEN min(setup) = max(setup) THEN min(setup) ELSE conditions END AS setup,
+        {'old': list(times) FILTER (NOT is_new), 'new': list(times) FILTER (is_new)} AS sides
+    FROM __iter_by_run
+    GROUP BY variant_key, conditions, metric
+    HAVING max(longest) > 0
 ), __iter_judged AS (
-    SELECT metric, unnest(list(variant_key)) AS variant_key, unnest(iter_compare(list(sides), margin::DOUBLE)) AS outcome
+    SELECT metric, unnest(list(variant_key)) AS variant_key, unnest(list(conditions)) AS compared, unnest(list(setup)) AS setup,
+        unnest(iter_compare(list(sides), margin::DOUBLE)) AS outcome
     FROM __iter_paired GROUP BY metric
 ), __iter_named AS (
     SELECT unnest(iter_variant_names(list(codes)), recursive := true)
     FROM (SELECT arg_max(__iter_tried, coding IS NOT NULL) AS codes FROM __iter_tried GROUP BY variant)
 ), __iter_described AS (
-    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, setup, np, nc, variant) AS variant_key,
-        any_value(CASE WHEN by_name THEN campaign END) AS matched, any_value(COLUMNS(['workload', 'setup', 'np', 'nc', 'variant', 'cell'])),
+    SELECT hash(CASE WHEN by_name THEN encode(campaign) END, workload, np, nc, variant) AS variant_key, conditions,
+        any_value(CASE WHEN by_name THEN campaign END) AS matched, any_value(COLUMNS(['workload', 'np', 'nc', 'variant', 'cell'])),
         sum(n_excluded)::BIGINT AS n_excluded
     FROM __iter_tried, __iter_matching
-    GROUP BY variant_key
+    GROUP BY variant_key, conditions
 )
 SELECT workload, np, nc, variant, metric, outcome.*, matched AS campaign, setup, cell, variant_name, n_excluded
 FROM __iter_judged JOIN __iter_described USING (variant_key) JOIN __iter_named USING (variant)
+-- For t_total, the plan comes before the conditions.
+WHERE compared = conditions OR (metric = 't_total' AND suffix(compared, ', ' || conditions))
 ORDER BY encode(matched) ASC NULLS LAST, (encode(workload), np, nc, encode(setup), encode(variant), encode(metric)) ASC;

@@ -13,8 +13,8 @@
 -- shapiro_p: Its p-value
 -- tied_with_best: The method does not tell it from the best
 -- within_tolerance: Its median is at most the tolerance above the lowest
--- chosen: Of the cell's tied variants, the one that ties in most cells of the series, or with choose := 'lowest' the best
--- few_repetitions: n is below 5
+-- chosen: Of the cell's tied variants, the one that ties in most cells and then the one with the lowest median; with choose := 'lowest', the best
+-- few_repetitions: n is below 5, which is too few for a test to tell much
 -- anova_f: One-way ANOVA's statistic over the cell's ranked variants
 -- anova_p: Its p-value
 -- n_ranked: Ranked variants of the cell; with 1, there was no contest
@@ -34,31 +34,35 @@ WITH sampled AS MATERIALIZED (
         FROM (SELECT * EXCLUDE (sample), iter_shapiro_wilk(sample) AS shapiro FROM sampled)
     )
 ), verdicts AS (
-    SELECT metric, unnest(list_select(variant_keys, places)) AS variant_key,
+    SELECT unnest(list_select(sample_keys, places)) AS sample_key,
         unnest(iter_contest(list_select(field, places), $method, $level, $tolerance)) AS verdict
     FROM (
-        SELECT metric, list(keys.variant) AS variant_keys, list(CASE WHEN is_admitted THEN sample END) AS field,
+        SELECT list(sample_key) AS sample_keys, list(CASE WHEN is_admitted THEN sample END) AS field,
             list_grade_up(list(variant_idx), 'ASC') AS places
-        FROM sampled
-        JOIN (SELECT keys.variant AS variant_key, metric AS own_metric, is_admitted FROM entered)
-            ON variant_key = keys.variant AND own_metric = metric
-        GROUP BY keys.cell, metric
+        FROM sampled JOIN (
+            -- A median that is not above 0 means that the step was not performed.
+            SELECT sample_key, is_admitted AND figures.median > 0 AS is_admitted FROM entered
+        ) USING (sample_key)
+        GROUP BY contest_key
     )
 ), judged AS (
-    SELECT entered.* EXCLUDE (n_resizes, blocking_spawn_strategy, is_blocking, figures, is_admitted),
-        figures.n, figures.median, verdict.*,
+    SELECT entered.*, verdict.*,
         CASE $choose
-            WHEN 'most_cells' THEN count(*) FILTER (verdict.tied_with_best) OVER (PARTITION BY keys.series, entered.metric, variant)
+            WHEN 'most_cells' THEN count(*) FILTER (verdict.tied_with_best) OVER (PARTITION BY keys.series, metric, plan_key, variant)
             WHEN 'lowest' THEN -verdict.rank
             ELSE error('choose must be most_cells or lowest')
         END AS claim
-    FROM entered JOIN verdicts ON variant_key = keys.variant AND verdicts.metric = entered.metric
+    FROM entered JOIN verdicts USING (sample_key)
 )
-SELECT * EXCLUDE (labels, keys, shapiro, claim, tied_with_best, within_tolerance, anova_f, anova_p, n_ranked),
-    shapiro.w AS shapiro_w, shapiro.p AS shapiro_p, tied_with_best, within_tolerance, n < 5 AS few_repetitions,
+SELECT
+    workload, np, nc, direction, variant,
+    adr_pct, spawn_method, redistribution_method, redistribution_strategy, spawn_strategy, dist, next_dist, variant_idx, metric,
+    figures.n, figures.median, rank, kruskal_h, kruskal_p, p_vs_best, p_vs_best_holm,
+    shapiro.w AS shapiro_w, shapiro.p AS shapiro_p, tied_with_best, within_tolerance, figures.n < 5 AS few_repetitions,
     tied_with_best AND 1 = row_number() OVER (
-        PARTITION BY keys.cell, metric ORDER BY tied_with_best DESC, claim DESC NULLS LAST, variant_idx ASC
+        PARTITION BY contest_key ORDER BY tied_with_best DESC, claim DESC NULLS LAST, figures.median ASC NULLS LAST, variant_idx ASC
     ) AS chosen,
-    labels.*, anova_f, anova_p, n_ranked
+    labels.campaign, labels.setup, labels.series, labels.cell, labels.variant_name, labels.n_excluded,
+    anova_f, anova_p, n_ranked
 FROM judged
-ORDER BY keys.place ASC, encode(metric) ASC, rank ASC NULLS LAST, variant_idx ASC;
+ORDER BY keys.place ASC, encode(metric) ASC, plan_order ASC NULLS LAST, rank ASC NULLS LAST, variant_idx ASC;

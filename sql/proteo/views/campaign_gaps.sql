@@ -33,19 +33,31 @@ WITH configured AS MATERIALIZED (
     SELECT run_id, min(run_id) OVER same AS duplicate_of, count(*) OVER same AS n
     FROM (SELECT run_id, hash("Groups", T_iter, T_spawn, T_SR, T_AR, T_total) AS measurements FROM runs)
     WINDOW same AS (PARTITION BY measurements)
+), filed AS (
+    -- In stored runs, the repetitions of an id start again where the runs of another folder were added.
+    SELECT run_id, filename, config_id,
+        coalesce(repetition <= lag(repetition) OVER (PARTITION BY hash(encode(filename)), config_id ORDER BY run_id ASC), false) AS starts_again
+    FROM filed_groups
+    WHERE group_idx = 0
+), placed AS (
+    SELECT run_id, filename, config_id,
+        count(*) FILTER (starts_again) OVER (PARTITION BY hash(encode(filename)), config_id ORDER BY run_id ASC) AS round
+    FROM filed
 ), by_file AS (
-    SELECT configuration_key, metric, hash(encode(filename)) AS file_key, filename, list(value) AS sample, median(value) AS median
+    SELECT configuration_key, metric, hash(encode(filename), config_id, round) AS file_key,
+        CASE WHEN config_id IS NULL OR suffix(lower(filename), '_global.out') THEN filename
+            ELSE printf('%s (R%d, from run %d on)', filename, config_id, min(run_id)) END AS place,
+        list(value) AS sample, median(value) AS median
     FROM (
-        SELECT * FROM configured JOIN (SELECT run_id, filename FROM filed_groups WHERE group_idx = 0) USING (run_id)
-        WHERE campaign IS NULL AND NOT is_excluded
+        SELECT * FROM configured JOIN placed USING (run_id) WHERE campaign IS NULL AND NOT is_excluded
     ) UNPIVOT (value FOR metric IN (t_total, t_malleability))
-    GROUP BY ALL
+    GROUP BY configuration_key, metric, file_key, filename, config_id
 ), mixed AS (
     -- Times clearly differ where the test leaves no doubt of a tenth, or little doubt of a half.
     SELECT configuration_key, metric, max(median) / nullif(min(median), 0) AS ratio,
         iter_contest(list(sample), 'ranks', 0.05, 0)[1].kruskal_p AS p,
         printf('median %s is %.3g s in %s but %.3g s in %s; give each a campaign', metric,
-            min(median), arg_min(filename, median), max(median), arg_max(filename, median)) AS detail
+            min(median), arg_min(place, median), max(median), arg_max(place, median)) AS detail
     FROM by_file
     GROUP BY configuration_key, metric
     HAVING count(*) > 1 AND ((p < 0.001 AND ratio > 1.1) OR (p < 0.05 AND ratio > 1.5))

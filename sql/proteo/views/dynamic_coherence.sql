@@ -20,12 +20,12 @@ WITH medians AS MATERIALIZED (
     FROM contenders
 )
 SELECT
-    workload, nc AS np, placed.np AS n_parents,
-    placed.* EXCLUDE (workload, np, nc, n_resizes, blocking_spawn_strategy, is_blocking, labels, keys, place),
+    workload, nc AS np, placed.np AS n_parents, direction, variant,
+    adr_pct, spawn_method, redistribution_method, redistribution_strategy, spawn_strategy, dist, next_dist, variant_idx,
     phase_idx, CASE WHEN timed < 0 THEN 't_iter' ELSE 't_stage' END AS metric, nullif(timed, -1) AS stage_idx,
     figures.n, figures.median,
     coalesce(initial.n, 0) AS initial_n, initial.median AS initial_median, figures.median / nullif(initial.median, 0) AS coherence,
-    labels.*, stage_name
+    labels.campaign, labels.setup, labels.series, labels.cell, labels.variant_name, labels.n_excluded, stage_name
 FROM (SELECT * FROM medians LEFT JOIN launched USING (size_key, phase_idx, timed))
 JOIN placed ON made_key = keys.variant
 ORDER BY place ASC, phase_idx ASC, timed ASC;

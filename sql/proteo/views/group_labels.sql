@@ -7,5 +7,7 @@ SELECT run_id, group_idx, campaign, workload, setup, coalesce(cell, np::VARCHAR)
     iter_placement(dist) AS placement, spawn, redistribution,
     median_sync_t_iter, has_negative_timer
 FROM keyed_groups
-LEFT JOIN (SELECT keys.variant AS variant_key, labels.cell, direction, variant, labels.variant_name, keys.spawn, keys.redistribution FROM contenders)
-    ON variant_key = coalesce(ended_key, made_key);
+LEFT JOIN (
+    SELECT keys.variant AS variant_key, labels.cell, direction, variant, labels.variant_name, keys.spawn, keys.redistribution
+    FROM contenders
+) ON variant_key = coalesce(ended_key, made_key);

@@ -3,7 +3,7 @@
 -- stage_idx: The stage; NULL for whole iterations
 -- n: Async iterations
 -- median: Their median seconds
--- sync_n: Sync iterations of all groups of this workload, series, np and factor
+-- sync_n: Sync iterations of all groups of this workload, measuring, np and factor
 -- sync_median: Their median seconds
 -- omega: median / sync_median; above 1 is slower
 -- own_sync_n: Sync iterations of only the groups that these resizes ended
@@ -27,13 +27,14 @@ WITH overlapping AS MATERIALIZED (
     HAVING bool_or(is_async)
 )
 SELECT
-    contenders.* EXCLUDE (blocking_spawn_strategy, is_blocking, labels, keys),
+    workload, np, nc, direction, variant,
+    adr_pct, spawn_method, redistribution_method, redistribution_strategy, spawn_strategy, dist, next_dist, n_resizes, variant_idx,
     phase_idx, CASE WHEN timed < 0 THEN 't_iter' ELSE 't_stage' END AS metric, nullif(timed, -1) AS stage_idx,
     during.n, during.median,
     coalesce(usual.n, 0) AS sync_n, usual.median AS sync_median, during.median / nullif(usual.median, 0) AS omega,
     own.n AS own_sync_n, own.median AS own_sync_median, during.median / nullif(own.median, 0) AS omega_own,
     during.n::DOUBLE / n_resizes AS async_iters_per_run, during.total / n_resizes AS async_time_per_run,
-    labels.*, stage_name
+    labels.campaign, labels.setup, labels.series, labels.cell, labels.variant_name, labels.n_excluded, stage_name
 FROM (SELECT * FROM by_variant LEFT JOIN by_size USING (size_key, phase_idx, timed))
 JOIN contenders ON ended_key = keys.variant
 ORDER BY keys.place ASC, variant_idx ASC, phase_idx ASC, timed ASC;

@@ -12,7 +12,7 @@
 -- is_excluded: Analyses leave the run out, as it has a negative timer
 WITH sized AS (
     SELECT run_id, workload, array_to_string(passed, '>') AS sizes, np, passed[-1] AS nc, t_total,
-        struct_pack(campaign, config_id, repetition, setup, is_excluded := has_negative_timer AND NOT $include_negative) AS labels
+        campaign, config_id, repetition, setup, plan, conditions, has_negative_timer AND NOT $include_negative AS is_excluded
     FROM groups
     JOIN (SELECT run_id, list_select(list(np), list_grade_up(list(group_idx), 'ASC')) AS passed FROM groups GROUP BY run_id) USING (run_id)
     WHERE group_idx = 0
@@ -28,5 +28,8 @@ WITH sized AS (
     FROM ran
     GROUP BY run_id
 )
-SELECT * EXCLUDE (labels, variant_name) REPLACE (coalesce(variant, 'none') AS variant), labels.*, coalesce(variant_name, 'none') AS variant_name
+SELECT run_id, workload, sizes, np, nc, t_total, coalesce(variant, 'none') AS variant,
+    redistribution_method, redistribution_strategy, spawn_method, spawn_strategy, adr_pct,
+    t_spawn, t_redistribution, t_malleability,
+    campaign, config_id, repetition, setup, is_excluded, coalesce(variant_name, 'none') AS variant_name, plan, conditions
 FROM sized LEFT JOIN resized USING (run_id);

@@ -5,18 +5,21 @@
 -- ci_high: Upper end of the interval for speedup
 -- baseline_name: The baseline's variant_name
 WITH summary AS MATERIALIZED (
-    SELECT * EXCLUDE (n_resizes, blocking_spawn_strategy, is_blocking, sample, figures), figures.n, figures.median, figures.log_median_se
-    FROM samples
-), baselines AS (
-    SELECT keys.cell AS cell_key, metric AS baseline_metric, variant AS baseline,
-        COLUMNS(* EXCLUDE (workload, np, nc, metric, variant, direction, keys)) AS 'baseline_\0'
-    FROM summary
+    SELECT * EXCLUDE (sample, figures), figures.n, figures.median, figures.log_median_se FROM samples
 )
 SELECT
-    * EXCLUDE (variant_idx, log_median_se, labels, keys, cell_key, baseline_metric, baseline_variant_idx, baseline_log_median_se, baseline_labels),
-    baseline_median / nullif(median, 0) AS speedup,
-    speedup / exp(1.959963984540054 * sqrt(log_median_se ** 2 + baseline_log_median_se ** 2)) AS ci_low,
-    speedup * speedup / nullif(ci_low, 0) AS ci_high,
-    labels.*, baseline_labels.variant_name AS baseline_name
-FROM summary JOIN baselines ON cell_key = keys.cell AND baseline_metric = metric AND baseline <> variant
-ORDER BY keys.place ASC, encode(metric) ASC, variant_idx ASC, baseline_variant_idx ASC;
+    own.workload, own.np, own.nc, own.direction, own.variant,
+    own.adr_pct, own.spawn_method, own.redistribution_method, own.redistribution_strategy, own.spawn_strategy, own.dist, own.next_dist,
+    own.metric, own.n, own.median,
+    base.variant AS baseline, base.adr_pct AS baseline_adr_pct, base.spawn_method AS baseline_spawn_method,
+    base.redistribution_method AS baseline_redistribution_method, base.redistribution_strategy AS baseline_redistribution_strategy,
+    base.spawn_strategy AS baseline_spawn_strategy, base.dist AS baseline_dist, base.next_dist AS baseline_next_dist,
+    base.n AS baseline_n, base.median AS baseline_median,
+    base.median / nullif(own.median, 0) AS speedup,
+    iter_ratio_interval(speedup, own.log_median_se, base.log_median_se).low AS ci_low,
+    iter_ratio_interval(speedup, own.log_median_se, base.log_median_se).high AS ci_high,
+    own.labels.campaign, own.labels.setup, own.labels.series, own.labels.cell, own.labels.variant_name, own.labels.n_excluded,
+    base.labels.variant_name AS baseline_name
+FROM summary AS own
+JOIN summary AS base ON base.contest_key = own.contest_key AND base.variant <> own.variant
+ORDER BY own.keys.place ASC, encode(own.metric) ASC, own.plan_order ASC NULLS LAST, own.variant_idx ASC, base.variant_idx ASC;

@@ -4,7 +4,9 @@
 -- share: The stage's part of the sum of the medians, which need not equal t_iter
 -- n_excluded: Groups of this size that were left out, as their runs have a negative timer
 WITH sizes AS (
-    SELECT size_key, any_value(COLUMNS(['campaign', 'workload', 'series', 'np', 'factor_s'])), count(*) FILTER (is_excluded) AS n_excluded
+    SELECT size_key, any_value(COLUMNS(['campaign', 'workload', 'measuring', 'np', 'factor_s'])),
+        CASE WHEN min(series) = max(series) THEN min(series) ELSE min(measuring) END AS series,
+        count(*) FILTER (is_excluded) AS n_excluded
     FROM keyed_groups
     GROUP BY size_key
 ), medians AS (
@@ -17,7 +19,7 @@ WITH sizes AS (
     -- The sum comes before the join, which gives each stage a copy of the workload's text.
     SELECT *, figures.median / nullif(sum(figures.median) OVER (PARTITION BY size_key, is_async, phase_idx), 0) AS share FROM medians
 ), placed AS (
-    SELECT *, row_number() OVER (ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), encode(series), np, factor_s) ASC) AS place
+    SELECT *, row_number() OVER (ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), encode(measuring), np, factor_s) ASC) AS place
     FROM sizes
 )
 SELECT workload, np, is_async, phase_idx, stage_idx, stage_type, figures.n, figures.median, share,

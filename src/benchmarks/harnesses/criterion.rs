@@ -34,11 +34,11 @@ pub fn read(storage: &Storage, path: &str, document: &Value, outcomes: &mut Outc
                     .into_iter()
                     .chain(optional_text(&id, "function_id"))
                     .collect();
-                let outcome = outcomes.of(&names.join("/"), optional_text(&id, "value_str").unwrap_or_default());
+                let outcome = outcomes.add(&names.join("/"), optional_text(&id, "value_str").unwrap_or_default());
                 outcome.own = facts(&id, &[]).into_iter().filter(|(key, _)| key.starts_with("throughput")).collect();
                 outcome
             }
-            Err(error) if error.is::<Missing>() => outcomes.of(&name_by_folders(folder), ""),
+            Err(error) if error.is::<Missing>() => outcomes.add(&name_by_folders(folder), ""),
             Err(error) => return Err(error.context("benchmark.json")),
         };
     outcome.add_process();

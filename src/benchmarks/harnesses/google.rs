@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
 
 use super::harness::{Harness, Keys, count, each_of, optional_text, text};
 use crate::api::Value;
@@ -27,6 +28,7 @@ const OWN_NUMBERS: [&str; 8] = [
 
 pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
     outcomes.shared = Arc::new(facts(document.field("context"), &[]));
+    let mut positions = HashMap::default();
     each_of(document, "benchmarks", |row| {
         let (name, aggregate) = name(row)?;
         // The fit of a family's complexity belongs to no one benchmark.
@@ -34,7 +36,11 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
             return Ok(());
         }
         let (benchmark, params) = name.split_once('/').unwrap_or((name, ""));
-        let (outcome, unit) = (outcomes.of(benchmark, params), optional_text(row, "time_unit").unwrap_or("ns"));
+        // Two families may have one name, and one family may list the same arguments twice.
+        let key = (name.to_owned(), count(row, "family_index")?, count(row, "per_family_instance_index")?);
+        let position = *positions.entry(key).or_insert_with(|| outcomes.add_position(benchmark, params));
+        let outcome = &mut outcomes.all[position];
+        let unit = optional_text(row, "time_unit").unwrap_or("ns");
         ensure!(matches!(Scale::of(unit), Scale::Time(_)), "time_unit is {}", row.field("time_unit").brief());
         let (time, is_set) =
             (|key| row.field(key).number().context(key), |key| *row.field(key) == Value::Boolean(true));

@@ -17,15 +17,20 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
     outcomes.shared = Arc::new(facts(document.field("metadata"), &[]));
     each_of(document, "results", |result| {
         let name = optional_text(result, "name").map_or_else(|| text(result, "command"), Ok)?;
-        let outcome = outcomes.of(name, &params(&parameters(result)));
-        outcome.own.extend(
-            (name != text(result, "command")?).then(|| ("command".into(), result.field("command").to_string())),
-        );
-        let before = outcome.processes;
-        let failed = if version == 1 { first_format(result, outcome)? } else { second_format(result, outcome)? };
-        outcome
-            .messages
-            .extend((failed > 0).then(|| format!("{failed} of {} runs failed", outcome.processes - before)));
+        let outcome = outcomes.add(name, &params(&parameters(result)));
+        if name != text(result, "command")? {
+            outcome.own.insert("command".into(), result.field("command").to_string());
+        }
+        if version == 1 {
+            first_format(result, outcome)?;
+        } else {
+            second_format(result, outcome)?;
+        }
+        if outcome.failed > 0 {
+            // hyperfine's own median counts the runs that failed.
+            outcome.summary = None;
+            outcome.messages.push(format!("{} of {} runs failed", outcome.failed, outcome.processes));
+        }
         Ok(())
     })
 }
@@ -40,33 +45,37 @@ fn parameters(result: &Value) -> Facts {
         .collect()
 }
 
-/// Each gives how many runs failed. An exit code is NULL after a signal.
-fn first_format(result: &Value, outcome: &mut Outcome) -> Result<usize> {
+/// An exit code is NULL after a signal.
+fn first_format(result: &Value, outcome: &mut Outcome) -> Result<()> {
     let memory = numbers(result, "memory_usage_byte")?;
+    let exit_codes = numbers(result, "exit_codes")?;
+    outcome.failed = exit_codes.iter().filter(|&&code| code != 0.0).count();
     for (run, seconds) in numbers(result, "times")?.into_iter().enumerate() {
         outcome.add_process();
+        if exit_codes.get(run).is_some_and(|&code| code != 0.0) {
+            continue;
+        }
         outcome.series(TIME, Some("s")).push(0, seconds, Some(1));
-        memory
-            .get(run)
-            .into_iter()
-            .for_each(|&bytes| outcome.series("memory_usage_byte", Some("byte")).push(0, bytes, Some(1)));
+        if let Some(&bytes) = memory.get(run) {
+            outcome.series("memory_usage_byte", Some("byte")).push(0, bytes, Some(1));
+        }
     }
     outcome.summary = result.field("median").present().map(Value::number).transpose().context("median")?;
-    Ok(numbers(result, "exit_codes")?.iter().filter(|&&code| code != 0.0).count())
+    Ok(())
 }
 
-fn second_format(result: &Value, outcome: &mut Outcome) -> Result<usize> {
-    let mut failed = 0;
+fn second_format(result: &Value, outcome: &mut Outcome) -> Result<()> {
     each_of(result, "measurements", |run| {
         outcome.add_process();
-        failed += entries(run).filter(|&(key, code)| key == "exit_code" && *code != Value::Int(0)).count();
+        if entries(run).any(|(key, code)| key == "exit_code" && *code != Value::Int(0)) {
+            outcome.failed += 1;
+            return Ok(());
+        }
         for (name, metric) in entries(run).filter(|(_, metric)| matches!(metric, Value::Struct(_))) {
             let value = metric.field("value").number().with_context(|| name.to_owned())?;
-            outcome
-                .series(if name == "time_wall_clock" { TIME } else { secondary(name) }, optional_text(metric, "unit"))
-                .push(0, value, Some(1));
+            let name = if name == "time_wall_clock" { TIME } else { secondary(name) };
+            outcome.series(name, optional_text(metric, "unit")).push(0, value, Some(1));
         }
         Ok(())
-    })?;
-    Ok(failed)
+    })
 }

@@ -13,16 +13,18 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
 }
 
 pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
-    // One method can run in several modes.
+    // One method can run in several modes, and on several numbers of threads.
+    let threads = count(result, "threads")?.filter(|&threads| threads != 1);
+    let settings =
+        [("mode", optional_text(result, "mode").map(String::from)), ("threads", threads.map(|n| n.to_string()))];
     let mut key = facts(result.field("params"), &[]);
-    key.extend(optional_text(result, "mode").map(|mode| ("mode".into(), mode.into())));
-    key.extend(
-        count(result, "threads")?
-            .filter(|&threads| threads != 1)
-            .map(|threads| ("threads".into(), threads.to_string())),
-    );
+    for (name, setting) in settings {
+        if let Some(users_own) = setting.and_then(|setting| key.insert(name.into(), setting)) {
+            key.insert(format!("param.{name}"), users_own);
+        }
+    }
     let needs_facts = outcomes.needs_facts;
-    let outcome = outcomes.of(text(result, "benchmark")?, &params(&key));
+    let outcome = outcomes.add(text(result, "benchmark")?, &params(&key));
     if needs_facts {
         outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
     }

@@ -10,5 +10,6 @@ mod pyperf;
 mod pytest;
 mod recognise;
 
+pub use go::covers as go_covers;
 pub use harness::{Harness, Keys};
 pub use recognise::read;

@@ -31,7 +31,7 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         let runs = benchmark.field("runs").items_or_none()?;
         let first = runs.first().unwrap_or(&Value::Null);
         let levels = |run| [Value::field(run, "metadata"), benchmark.field(metadata), document.field("metadata")];
-        let outcome = outcomes.of(innermost(levels(first), "name").text().context("name")?, "");
+        let outcome = outcomes.add(innermost(levels(first), "name").text().context("name")?, "");
         outcome.own = facts(benchmark.field(metadata), &["name"]);
         outcome.own.extend(facts(first.field("metadata"), &["name"]));
         for (index, run) in runs.iter().enumerate() {

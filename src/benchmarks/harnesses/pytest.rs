@@ -25,7 +25,7 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         // The object `params` can hold addresses, so the id in brackets stands for it.
         let (name, full_name) = (text(benchmark, "name")?, text(benchmark, "fullname")?);
         let id = name.find('[').filter(|_| name.ends_with(']')).map_or("", |start| &name[start..]);
-        let outcome = outcomes.of(
+        let outcome = outcomes.add(
             full_name.strip_suffix(id).unwrap_or(full_name),
             id.get(1..id.len().saturating_sub(1)).unwrap_or_default(),
         );

@@ -30,11 +30,11 @@ pub fn register(connection: Connection, catalog: Catalog) -> rusqlite::Result<bo
 }
 
 fn create_views(catalog: Catalog, call: &Context) -> anyhow::Result<String> {
-    const FLAGS: [&str; 2] = ["ignore_errors", "repair"];
+    const FLAGS: [&str; 3] = ["ignore_errors", "repair", "running"];
     ensure!(
         (1..=1 + FLAGS.len()).contains(&call.len()),
         "iter_create_views takes a source and, optionally, {}",
-        FLAGS.join(" and ")
+        FLAGS.join(", ")
     );
     let source = paths(&values::source(call.get_raw(0))?)?;
     let flags = FLAGS.into_iter().zip(1..call.len()).map(|(name, index)| Ok((name, call.get(index)?)));

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::api::Type;
 use crate::files::Storage;
-use crate::proteo::model::{Batch, Fields};
+use crate::proteo::model::{Batch, Fault, Fields};
 
 /// For the errors about a file that holds something else.
 pub const OTHER_HARNESSES: &str = "Results of other benchmark harnesses are read by bench_expand";
@@ -21,7 +21,7 @@ pub struct Request {
     pub spares_runs: bool,
     /// The fields that a file may lack, as its partition folders hold them.
     pub supplied: Fields,
-    pub repair: Repair,
+    pub pairing: Pairing,
     /// The file's runs were not counted, so it may end before those that are asked for.
     pub is_open_ended: bool,
 }
@@ -34,7 +34,40 @@ impl Request {
     }
 }
 
-/// What becomes of raw results whose blocks are out of step.
+/// What the user has said of raw results whose files do not hold a block each for every run.
+#[derive(Clone, Default)]
+pub struct Pairing {
+    pub repair: Repair,
+    /// Jobs are still writing, so blocks past a Global file's count are of a repetition that has not finished.
+    pub is_running: bool,
+    pub dead: Vec<Dead>,
+}
+
+impl Pairing {
+    /// Whether a run or a file with this fault is left out on the user's word, and so is no error.
+    pub fn excuses(&self, fault: &Fault) -> bool {
+        let is_repairing = self.repair == Repair::Apply;
+        match fault.check {
+            Fault::WITHHELD => is_repairing,
+            Fault::UNFINISHED => self.is_running,
+            Fault::NO_GLOBAL => is_repairing || self.is_running,
+            _ => false,
+        }
+    }
+}
+
+/// A repetition that died, which the user writes as `R3:2` or `R3:2:G1`.
+#[derive(Clone)]
+pub struct Dead {
+    /// `R3`, or more of the path, as in `north/R3`.
+    pub set: String,
+    /// Its position among all the repetitions that the set started, from 0.
+    pub attempt: usize,
+    /// The last group that wrote a block for it.
+    pub last_group: Option<usize>,
+}
+
+/// Whether blocks that are out of step are paired by their times.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Repair {
     #[default]
@@ -66,7 +99,12 @@ pub struct Survey {
     pub parts: Vec<usize>,
     /// Differs when the file does.
     pub stamp: u64,
+    /// What `convert` stored with the runs, as JSON.
+    pub history: Option<String>,
 }
+
+/// The key of that history, in Parquet's metadata and in the `attrs` of a pickled table.
+pub const HISTORY_KEY: &str = "iter_expand_history";
 
 pub trait Format: Sync {
     /// As `run_files` shows it.

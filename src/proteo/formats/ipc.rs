@@ -41,6 +41,7 @@ impl Format for Ipc {
             limits::RUNS_PER_FILE
         );
         Ok(Survey {
+            history: None,
             parts: messages.blocks.iter().filter_map(|(_, rows)| *rows).collect(),
             stamp: messages.file.size(),
         })

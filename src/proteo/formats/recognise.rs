@@ -9,7 +9,7 @@ use super::json::JSON;
 use super::parquet::Parquet;
 use super::pickle::Pickle;
 use super::raw::Raw;
-pub use super::raw::names;
+pub use super::raw::{dead_repetitions, names};
 use super::records::mentions_runs;
 use crate::api::contain;
 use crate::files::{Storage, extension, is_archive};
@@ -69,6 +69,18 @@ pub fn by_content(storage: &Storage, path: &str) -> Option<&'static dyn Format> 
 pub fn holds_no_runs(storage: &Storage, path: &str, format: &dyn Format) -> bool {
     let open = || format.open(storage, path, &Request { fields: Fields::frame(), ..Request::default() });
     format.is_stray(storage, path) || contain(open).is_err_and(|error| Fault::from(error).check == Fault::NO_RUNS)
+}
+
+/// Whether a file is one of those that Proteo is started with. They open with a section `general`, which runs lack.
+pub fn is_configuration(storage: &Storage, path: &str) -> bool {
+    if !matches!(extension(path).1.as_str(), "ini" | "json") {
+        return false;
+    }
+    let mut start = Vec::new();
+    let is_read = storage.read(path).is_ok_and(|(bytes, _)| bytes.take(512).read_to_end(&mut start).is_ok());
+    let start = String::from_utf8_lossy(&start).to_lowercase();
+    let has_section = start.contains("[general]") || start.contains("\"general\"");
+    is_read && has_section && start.contains("total_resizes") && !start.contains("total_groups")
 }
 
 /// Whether a name is that of a file of runs, and so not that of a table in the database.

@@ -54,7 +54,7 @@ impl Format for TextTable {
         while records.advance()? {
             runs += 1;
         }
-        Ok(Survey { parts: vec![runs], stamp })
+        Ok(Survey { parts: vec![runs], stamp, history: None })
     }
 
     fn glance(&self, storage: &Storage, path: &str) -> Result<Option<u64>> {

@@ -1,6 +1,6 @@
 //! The unit of work: some consecutive runs of one file, held as columns.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 use std::sync::{Arc, OnceLock};
 
 use super::fault::{Fault, Rejection};
@@ -261,6 +261,19 @@ impl<'a> Run<'a> {
     /// The phases that a group reached, and the iterations that it recorded in each. Only for a run with phases.
     pub fn sections(self, group: usize) -> [&'a [i64]; 2] {
         [Field::SectionPhases, Field::SectionIters].map(|field| &self.batch[field].wholes[self.of_group(field, group)])
+    }
+
+    /// Where a group's sync iterations of one phase are among all of its own.
+    pub fn sync_in_phase(self, group: usize, phase: i64) -> Range<usize> {
+        let recorded = self.of_group(Field::TIter, group).len();
+        let sync = recorded - self.wholes(Field::AsynchIters)[group] as usize;
+        if !self.has(Field::PhaseStages) {
+            return 0..sync;
+        }
+        let [phases, counts] = self.sections(group);
+        let before = |end: i64| phases.iter().zip(counts).filter(|(own, _)| **own < end).map(|(_, count)| count).sum();
+        let clamped = |position: i64| sync.min(position as usize);
+        clamped(before(phase))..clamped(before(phase + 1))
     }
 
     /// A group's iteration times: the sync ones and the async ones, which are the last.

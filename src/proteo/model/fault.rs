@@ -20,6 +20,12 @@ impl Fault {
     pub const NO_RUNS: &str = "no_runs";
     /// Of a cell of the user's own that cannot be read. It costs that cell, never the run.
     pub const OWN_COLUMN: &str = "unreadable_column";
+    /// Of a repetition that a job is still writing.
+    pub const UNFINISHED: &str = "unfinished";
+    /// Of a set that has group files only, as it has until its first repetition ends.
+    pub const NO_GLOBAL: &str = "no_global_file";
+    /// Of runs whose times show that they have the blocks of other runs.
+    pub const MISPAIRED: &str = "mispaired_repetitions";
     /// Of the runs of a set that `repair` may be able to pair.
     pub const BLOCK_COUNT: &str = "block_count";
 

@@ -11,6 +11,8 @@ type Words = [String; 7];
 /// The positions of the words, in the order in which they are left out. The spawn method always stays.
 const EXPENDABLE: [usize; 6] = [6, 5, 3, 1, 2, 4];
 
+const COMPACT: i64 = 2;
+
 impl Variant {
     fn words(&self) -> Words {
         let dialects = self.coding.dialects();
@@ -29,6 +31,15 @@ impl Variant {
             if before == after { before } else { format!("{before}→{after}") },
             if self.coding == Coding::Primes { "(dialect C)".into() } else { String::new() },
         ]
+    }
+
+    /// The same in every campaign. It leaves out only what is off, and the compact placement.
+    pub fn full_name(&self) -> String {
+        let [_, _, _, _, background, placed, dialect] = self.words();
+        let placed = if self.dist == [COMPACT; 2] { String::new() } else { placed };
+        let parts: Vec<String> =
+            self.in_words().into_iter().chain([background, placed]).filter(|part| !part.is_empty()).collect();
+        joined([parts.join(", "), dialect].iter())
     }
 
     /// How it spawns and how it redistributes.

@@ -90,6 +90,19 @@ impl Resize<'_> {
         !earlier.any(|other| cell(other.index) == cell(self.index) && other.variant() == self.variant())
     }
 
+    /// The phase in which the new group starts. A resize changes the speed of that one phase only: the parent never
+    /// runs a later one, and the child never an earlier one.
+    pub fn phase(self) -> i64 {
+        if !self.run.has(Field::PhaseStages) {
+            return 0;
+        }
+        let reached = |group| {
+            let [phases, counts] = self.run.sections(group);
+            phases.iter().zip(counts).filter(|(_, count)| **count > 0).map(|(phase, _)| *phase)
+        };
+        reached(self.index + 1).next().or(reached(self.index).next_back()).unwrap_or(0)
+    }
+
     /// NaN if it is missing.
     #[inline]
     pub fn timer(self, timer: Field) -> f64 {

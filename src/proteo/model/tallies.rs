@@ -35,7 +35,33 @@ impl Mispaired {
              in this one by {:.3} s; a group file may be a block out of step, which repair := true mends in raw results",
             self.count, -remainder
         );
-        Some((filename, id, Fault::new("mispaired_repetitions", detail)))
+        Some((filename, id, Fault::new(Fault::MISPAIRED, detail)))
+    }
+}
+
+/// The runs of one file whose stage times are no measurements.
+#[derive(Default)]
+pub struct Overwritten {
+    count: usize,
+    first: Option<(Arc<str>, i64)>,
+}
+
+impl Overwritten {
+    pub fn add(&mut self, run: Run) {
+        if run.has_overwritten_stages() {
+            self.count += 1;
+            self.first.get_or_insert_with(|| (run.batch.filename.clone(), run.id()));
+        }
+    }
+
+    pub fn verdict(self) -> Option<Verdict> {
+        let (filename, id) = self.first?;
+        let detail = format!(
+            "{} of this file's runs have Capture_Method=1, with which Proteo overwrites each stage's time with T_iter \
+             divided by the processes. The analyses of stages leave them out; to time stages, run with 0 or 2",
+            self.count
+        );
+        Some((filename, id, Fault::new("overwritten_stages", detail)))
     }
 }
 

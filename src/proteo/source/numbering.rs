@@ -39,6 +39,7 @@ pub struct RunFile {
     pub stamp: Result<u64, Fault>,
     /// It has fewer runs than ids.
     pub is_open_ended: bool,
+    pub history: Option<String>,
 }
 
 impl Source {
@@ -129,6 +130,7 @@ impl Source {
                 ids: first..all.total(),
                 stamp: survey.as_ref().as_ref().map(|survey| survey.stamp).map_err(Fault::clone),
                 is_open_ended: counts == [OPEN_END],
+                history: survey.as_ref().as_ref().ok().and_then(|survey| survey.history.clone()),
             });
         }
         Ok(all)
@@ -143,7 +145,7 @@ fn survey_of(
     may_glance: bool,
 ) -> Result<Arc<Result<Survey, Fault>>> {
     if may_glance && let Ok(Some(stamp)) = contain(|| format.glance(storage, path)) {
-        return Ok(Arc::new(Ok(Survey { parts: vec![OPEN_END], stamp })));
+        return Ok(Arc::new(Ok(Survey { parts: vec![OPEN_END], stamp, history: None })));
     }
     storage.once(path, || match contain(|| format.survey(storage, path)) {
         Ok(survey) => Ok(Ok(survey)),

@@ -54,6 +54,9 @@ impl Schedule {
         let mut first = None;
         for file in &self.numbering.files {
             let Err(fault) = self.open(file)? else { return Ok(()) };
+            if self.reading.request.pairing.excuses(&fault) {
+                return Ok(());
+            }
             first.get_or_insert(Rejection { filename: file.path.clone(), run_id: None, faults: vec![fault] });
         }
         first.map_or(Ok(()), |rejection| {

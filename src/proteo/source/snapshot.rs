@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::files::{Match, Storage, extension, file_name, is_hidden, resolve, sort_naturally};
 use crate::proteo::formats::format::{Format, OTHER_HARNESSES};
-use crate::proteo::formats::recognise::{format_of, names, table_format};
+use crate::proteo::formats::recognise::{format_of, is_configuration, names, table_format};
 
 /// How far below a folder without results they are looked for.
 pub const SEARCH_DEPTH: usize = 4;
@@ -57,6 +57,12 @@ impl Search<'_> {
         );
         if let Some(path) = found.iter().find(|path| extension(path).1 == "out" && !names::is_global(path)) {
             bail!("{path}: name the R*_Global.out file of a result set, or its directory. {OTHER_HARNESSES}");
+        }
+        if is_configuration(self.storage, &found[0]) {
+            bail!(
+                "{}: this is a configuration file of Proteo, and holds no results. Name the folder with the R*_Global.out files that its runs wrote",
+                found[0]
+            );
         }
         Ok(found)
     }

@@ -87,7 +87,7 @@ pub fn identity() -> Vec<Column> {
     all.extend([
         run_label(
             "setup",
-            "Planned iterations, Rigid, Capture_Method and each size's FactorS. No analysis pools two",
+            "Planned iterations, Rigid, Capture_Method and each size's FactorS. Where an analysis pools several plans, the part that they share",
             Run::SETUP_FIELDS,
             |run| run.setup(),
         ),
@@ -107,24 +107,35 @@ pub fn identity() -> Vec<Column> {
     all
 }
 
-/// Of the group that is `step` after the piece's.
-pub fn n_sync(step: usize) -> Column {
-    let count = move |at: At| at.counts(step).0 - at.counts(step).1;
+/// The setup again, in the parts that analyses treat differently.
+pub fn parts_of_setup() -> [Column; 3] {
+    let part = |name, meaning, text| run_label(name, meaning, Run::SETUP_FIELDS, text);
+    [
+        part("plan", "The planned iterations that Proteo followed. They keep runs apart for t_total only", |run| {
+            run.plan()
+        }),
+        part("conditions", "The setup without its plan. No analysis pools two", |run| run.conditions()),
+        part("measuring", "Rigid and Capture_Method; empty if the run does not say", |run| run.measuring()),
+    ]
+}
+
+pub fn n_sync() -> Column {
+    let count = |at: At| at.counts().0 - at.counts().1;
     Column::whole("n_sync", Integer, "Iterations of the group outside a resize", &[], count).counted()
 }
 
-pub fn median_sync_t_iter(step: usize) -> Column {
-    Column::real("median_sync_t_iter", "Median seconds of a sync iteration", &[Field::TIter], move |at| {
-        median(at.split_times(step).0)
+pub fn median_sync_t_iter() -> Column {
+    Column::real("median_sync_t_iter", "Median seconds of a sync iteration", &[Field::TIter], |at| {
+        median(at.split_times().0)
     })
 }
 
 pub fn n_async() -> Column {
-    Column::whole("n_async", Integer, "Iterations that ran during the resize", &[], |at| at.counts(0).1).counted()
+    Column::whole("n_async", Integer, "Iterations that ran during the resize", &[], |at| at.counts().1).counted()
 }
 
 pub fn async_time() -> Column {
-    Column::real("async_time", "Seconds in those async iterations", &[Field::TIter], |at| total(at.split_times(0).1))
+    Column::real("async_time", "Seconds in those async iterations", &[Field::TIter], |at| total(at.split_times().1))
 }
 
 /// Leaves out missing times, as SQL's `sum` does.

@@ -9,6 +9,7 @@ use super::column::Column;
 use super::grain::Grain;
 use super::window::Window;
 use crate::api::{Admitted, Cells, Cursor, Repeats, quote, row_key};
+use crate::proteo::formats::format::Pairing;
 use crate::proteo::model::{Batch, Fault, Fields, Rejection, Segment};
 use crate::proteo::source::Batches;
 
@@ -19,7 +20,7 @@ pub struct Query {
     /// Columns with one cell for each piece, and the values that the host will keep of each.
     pub tests: Vec<(usize, Admitted)>,
     pub ignore_errors: bool,
-    pub is_repairing: bool,
+    pub pairing: Pairing,
     pub paths: Vec<String>,
 }
 
@@ -68,7 +69,7 @@ impl Query {
     }
 
     fn is_error(&self, rejection: &Rejection) -> bool {
-        !(self.ignore_errors || self.is_repairing && rejection.faults[0].check == Fault::WITHHELD)
+        !self.ignore_errors && !self.pairing.excuses(&rejection.faults[0])
     }
 }
 

@@ -62,6 +62,12 @@ fn columns() -> Vec<RowColumn<SourceFile>> {
             SourceFile::Read(_) => Value::Null,
             SourceFile::Skipped(file) => file.reason.into(),
         }),
+        if_read(
+            "history",
+            Text,
+            "For a file that convert wrote, a JSON list of the steps that made it: their sources, options and losses",
+            |file| file.history.clone().into(),
+        ),
     ]
 }
 

@@ -4,15 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
+use serde::Deserialize;
 
 use super::options;
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Fatal, Files, Function, Parameter, Table, Type::*, Value, rows};
 use crate::files::Storage;
-use crate::proteo::formats::format::Repair;
-use crate::proteo::model::tallies::{Codings, Mispaired, Repetitions, Verdict, too_few};
+use crate::proteo::formats::format::{Pairing, Repair};
+use crate::proteo::model::tallies::{Codings, Mispaired, Overwritten, Repetitions, Verdict, too_few};
 use crate::proteo::model::{Batch, Fault, Fields, warnings};
-use crate::proteo::source::{Batches, PassedOver, Schedule, Source, Unfinished};
+use crate::proteo::source::{Batches, PassedOver, RunFile, Schedule, Source, Unfinished};
 
 const REPETITIONS: Parameter = Parameter { name: "repetitions", ty: || BigInt };
 const MAX_T_ITER: Parameter = Parameter { name: "max_t_iter", ty: || Double };
@@ -29,6 +30,8 @@ pub const FUNCTION: Function = Function {
         MAX_T_ITER,
         options::REPAIR,
         options::DIALECT,
+        options::RUNNING,
+        options::DEAD,
     ],
     headings: |_| Ok(rows::headings(&columns())),
     bind,
@@ -68,8 +71,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let mut reading = options::reading(arguments)?;
     reading.request.fields = Fields::all();
     reading.request.spares_runs = true;
-    if reading.request.repair == Repair::Never {
-        reading.request.repair = Repair::Preview;
+    if reading.request.pairing.repair == Repair::Never {
+        reading.request.pairing.repair = Repair::Preview;
     }
     let planned = Source::find(Storage::for_planning(files), &paths)?;
     Ok(rows::table(columns(), move |statement| {
@@ -83,15 +86,18 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         let numbering = source.number(if expected.is_some() { i64::MAX } else { selection.horizon() })?;
         let selected = selection.ids(numbering.total()).pop().unwrap_or(0..0);
         let read = if expected.is_some() { 0..numbering.total() } else { selected.clone() };
+        let histories = numbering.files.iter().filter(|_| is_first).flat_map(left_out_earlier);
+        let of_files: Vec<Finding> = passed_over.into_iter().map(not_read).chain(histories).collect();
+        let pairing = reading.request.pairing.clone();
         let batches = Schedule::new(Arc::new(numbering), reading, &[read]).batches();
         let mut checker =
-            Checker { batches, selected, expected, max_t_iter, file: None, tallies: Some(Default::default()) };
+            Checker { batches, pairing, selected, expected, max_t_iter, file: None, tallies: Some(Default::default()) };
         let steps = std::iter::from_fn(move || checker.step().transpose());
         let of_runs = steps.flat_map(|step| match step {
             Ok(found) => found.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         });
-        Ok(Box::new(passed_over.into_iter().map(not_read).map(Ok).chain(of_runs)))
+        Ok(Box::new(of_files.into_iter().map(Ok).chain(of_runs)))
     }))
 }
 
@@ -100,8 +106,33 @@ fn not_read(file: PassedOver) -> Finding {
     Finding { is_error: false, filename: file.path.into(), run_id: None, fault: Fault::new("skipped_file", detail) }
 }
 
+/// What `convert` left out, or warned of, on the way to a stored file.
+fn left_out_earlier(file: &RunFile) -> Vec<Finding> {
+    #[derive(Deserialize)]
+    struct Step {
+        sources: String,
+        losses: Vec<String>,
+    }
+    let details = match file.history.as_deref().map(serde_json::from_str::<Vec<Step>>) {
+        None => Vec::new(),
+        Some(Err(error)) => vec![format!("the history that is stored with the runs cannot be read: {error}")],
+        Some(Ok(steps)) => {
+            let detail = |step: &Step, loss| format!("when the runs of {} were stored: {loss}", step.sources);
+            steps.iter().flat_map(|step| step.losses.iter().map(move |loss| detail(step, loss))).collect()
+        }
+    };
+    let finding = |detail| Finding {
+        is_error: false,
+        filename: file.path.clone(),
+        run_id: None,
+        fault: Fault::new("history", detail),
+    };
+    details.into_iter().map(finding).collect()
+}
+
 struct Checker {
     batches: Batches,
+    pairing: Pairing,
     selected: Range<i64>,
     expected: Option<i64>,
     max_t_iter: Option<f64>,
@@ -115,6 +146,7 @@ struct FileSoFar {
     /// Its first bad run, as long as it has no sound one.
     only_bad: Option<i64>,
     mispaired: Mispaired,
+    overwritten: Overwritten,
 }
 
 impl Checker {
@@ -163,13 +195,17 @@ impl Checker {
             name: batch.filename.clone(),
             only_bad,
             mispaired: Mispaired::default(),
+            overwritten: Overwritten::default(),
         });
         for run in batch.runs() {
             file.only_bad = None;
             file.mispaired.add(run);
+            file.overwritten.add(run);
             if let Some((codings, repetitions)) = &mut self.tallies {
                 codings.add(run);
-                self.expected.iter().for_each(|_| repetitions.add(run));
+                if self.expected.is_some() {
+                    repetitions.add(run);
+                }
             }
         }
     }
@@ -182,7 +218,10 @@ impl Checker {
         let mut found: Vec<_> =
             batch.notes.iter().cloned().chain(own).map(|(id, fault)| finding(false, Some(id), fault)).collect();
         for bad in batch.rejections {
-            found.extend(bad.faults.into_iter().map(|fault| finding(true, bad.run_id, fault)));
+            // A run that a repair withholds is lost for good, so that stays an error.
+            let first = &bad.faults[0];
+            let is_error = !self.pairing.excuses(first) || first.check == Fault::WITHHELD;
+            found.extend(bad.faults.into_iter().map(|fault| finding(is_error, bad.run_id, fault)));
         }
         found.retain(|finding| finding.run_id.is_none_or(|id| self.selected.contains(&id)));
         found.sort_by_key(|finding| (finding.run_id, !finding.is_error));
@@ -190,10 +229,10 @@ impl Checker {
     }
 
     fn end_file(&mut self) -> Vec<Finding> {
-        let Some(FileSoFar { name, only_bad, mispaired }) = self.file.take() else { return Vec::new() };
+        let Some(FileSoFar { name, only_bad, mispaired, overwritten }) = self.file.take() else { return Vec::new() };
         let none_sound =
             only_bad.zip(self.expected).map(|(id, expected)| (name, id, too_few(0, expected, "this file")));
-        self.selected_among(mispaired.verdict().into_iter().chain(none_sound))
+        self.selected_among(mispaired.verdict().into_iter().chain(overwritten.verdict()).chain(none_sound))
     }
 
     fn end_source(&mut self) -> Vec<Finding> {

@@ -27,12 +27,12 @@ pub(super) fn columns() -> table::Columns {
         common::nc(),
         common::n_parents(),
         Column::item("planned_iters", "Iterations in the configuration", Field::Iters, |at| at.own()),
-        Column::whole("n_iters", Integer, "Iterations recorded", &[], |at| at.counts(0).0).counted(),
-        common::n_sync(0),
+        Column::whole("n_iters", Integer, "Iterations recorded", &[], |at| at.counts().0).counted(),
+        common::n_sync(),
         Column::real("sync_time", "Seconds in those sync iterations", &[Field::TIter], |at| {
-            common::total(at.split_times(0).0)
+            common::total(at.split_times().0)
         }),
-        common::median_sync_t_iter(0),
+        common::median_sync_t_iter(),
         common::n_async(),
         common::async_time(),
         common::of_run(Field::TotalStages),
@@ -42,5 +42,7 @@ pub(super) fn columns() -> table::Columns {
     all.push(common::factor_s());
     all.extend(Setting::all().flat_map(|setting| [setting.own(), setting.next()]));
     all.extend([Field::TTotal, Field::Dialect].map(common::of_run));
-    table::Columns { first: all, last: common::identity() }
+    let mut last = common::identity();
+    last.extend(common::parts_of_setup());
+    table::Columns { first: all, last }
 }

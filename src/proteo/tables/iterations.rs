@@ -22,6 +22,8 @@ pub const FUNCTION: Function = Function {
         LAYOUT,
         options::REPAIR,
         options::DIALECT,
+        options::RUNNING,
+        options::DEAD,
     ],
     headings: |arguments| table::headings(layout(arguments)?, arguments),
     bind: |files, arguments| table::bind(files, arguments, Grain::Iteration, layout(arguments)?),

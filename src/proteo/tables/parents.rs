@@ -1,11 +1,15 @@
 //! `parent_expand`: a row for each spawned group, beside its parent. A piece is the parent, and the group its child.
 
+use std::ops::Range;
+
 use super::column::Column;
 use super::common::{DIST, METHODS};
 use super::grain::Grain;
+use super::window::At;
 use super::{common, options, resizes, table};
 use crate::api::{Function, Type::*};
 use crate::proteo::model::Field;
+use crate::stats::median;
 
 pub const FUNCTION: Function = Function {
     name: "parent_expand",
@@ -45,12 +49,32 @@ pub(super) fn columns() -> table::Columns {
         resizes::timer(Field::TAr),
         resizes::t_malleability(),
         common::n_async(),
-        common::n_sync(1),
-        common::median_sync_t_iter(1),
-        common::n_sync(0).renamed("parent_n_sync").meaning("The parent's iterations outside a resize"),
-        common::median_sync_t_iter(0)
-            .renamed("parent_median_sync_t_iter")
-            .meaning("Median seconds of a sync iteration of the parent"),
+        n_sync("n_sync", "The group's sync iterations in the phase of the resize", CHILD),
+        median_sync("median_sync_t_iter", "Their median seconds", CHILD),
+        n_sync("parent_n_sync", "The parent's sync iterations in that phase", PARENT),
+        median_sync("parent_median_sync_t_iter", "Their median seconds", PARENT),
     ];
-    table::Columns { first, last: common::identity() }
+    let mut last = common::identity();
+    last.push(resizes::phase_idx());
+    table::Columns { first, last }
+}
+
+/// How far a group is from the piece's.
+const PARENT: usize = 0;
+const CHILD: usize = 1;
+
+fn compared(at: At, step: usize) -> Range<usize> {
+    at.run().sync_in_phase(at.piece.group_idx as usize + step, at.resize().phase())
+}
+
+fn n_sync(name: &str, meaning: &'static str, step: usize) -> Column {
+    Column::whole(name, Integer, meaning, &[], move |at| compared(at, step).len() as i64).counted()
+}
+
+fn median_sync(name: &str, meaning: &'static str, step: usize) -> Column {
+    Column::real(name, meaning, &[Field::TIter], move |at| {
+        let (sync, _) = at.run().split_times(at.piece.group_idx as usize + step);
+        median(&sync[compared(at, step)])
+    })
+    .counted()
 }

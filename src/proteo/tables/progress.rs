@@ -24,7 +24,7 @@ pub(super) fn columns() -> Vec<Column> {
         common::phase_idx(),
         common::np(),
         common::nc(),
-        common::n_sync(0),
+        common::n_sync(),
         common::is_async(),
         common::t_iter(),
         Column::rowwise("run_iter_idx", Integer, "The iteration's position in its run, from 0", &[], |window| {

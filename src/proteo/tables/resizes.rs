@@ -79,7 +79,14 @@ pub(super) fn columns() -> table::Columns {
             |at| at.resize().is_first_visit(),
         ),
     ]);
+    last.extend(common::parts_of_setup());
+    last.push(phase_idx());
     table::Columns { first: all, last }
+}
+
+pub(super) fn phase_idx() -> Column {
+    let meaning = "The phase in which the new group starts; 0 where the run has none";
+    Column::whole("phase_idx", Integer, meaning, &[], |at| at.resize().phase()).counted()
 }
 
 fn of_variant(name: &str, meaning: &'static str, text: fn(Resize) -> Option<String>) -> Column {

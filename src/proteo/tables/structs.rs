@@ -6,7 +6,7 @@ use super::table::Columns;
 use super::window::Window;
 use super::{common, groups, iterations, parents, progress, resizes, runs, stages, timings};
 use crate::api::{Cells, Repeats, Type, Value};
-use crate::proteo::model::Batch;
+use crate::proteo::model::{Batch, Field};
 
 type Make = fn() -> AsStructs;
 
@@ -15,7 +15,9 @@ pub const RELATIONS: &[(&str, Make)] = &[
     ("iter_runs_of_run", || AsStructs::new(Grain::Run, runs::columns())),
     ("iter_groups_of_run", || AsStructs::new(Grain::Group, groups::columns())),
     ("iter_filed_groups_of_run", || {
-        AsStructs::new(Grain::Group, vec![common::run_id(), common::group_idx(), common::filename()])
+        let mut columns = vec![common::run_id(), common::group_idx(), common::filename()];
+        columns.extend(Field::IDENTITY.map(common::of_run));
+        AsStructs::new(Grain::Group, columns)
     }),
     ("iter_resizes_of_run", || AsStructs::new(Grain::Resize, resizes::columns())),
     ("iter_parent_groups_of_run", || AsStructs::new(Grain::Resize, parents::columns())),

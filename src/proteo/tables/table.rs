@@ -12,7 +12,6 @@ use crate::api::{
     Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Statement, Table, Type, Value, locked,
 };
 use crate::files::Storage;
-use crate::proteo::formats::format::Repair;
 use crate::proteo::model::{Field, Fields};
 use crate::proteo::source::{Reading, Recent, Schedule, Source};
 
@@ -120,7 +119,7 @@ impl RunTable {
             columns: self.columns.clone(),
             tests,
             ignore_errors: self.ignore_errors,
-            is_repairing: reading.request.repair == Repair::Apply,
+            pairing: reading.request.pairing.clone(),
             paths: self.paths.clone(),
         };
         (reading, Arc::new(query))

@@ -8,6 +8,7 @@ use super::window::Window;
 use super::{common, options, table};
 use crate::api::{Cells, Function, Type::*};
 use crate::proteo::model::{Field, Run, codes};
+use crate::stats::median;
 
 pub const FUNCTION: Function = Function {
     name: "timing_expand",
@@ -49,6 +50,20 @@ pub(super) fn columns() -> Vec<Column> {
             Run::CODING_FIELDS,
             names,
         ),
+        Column::flag(
+            "has_overwritten_stages",
+            "Capture_Method is 1, so the stages' times are no measurements",
+            &[Field::CaptureMethod],
+            |at| at.run().has_overwritten_stages(),
+        ),
+        Column::whole("n_iters", Integer, "Iterations of this group, phase and side", &[], |at| {
+            i64::from(at.piece.iterations)
+        })
+        .counted(),
+        Column::real("median_t_iter", "Their median seconds", &[Field::TIter], |at| {
+            median(&at.batch[Field::TIter].reals[at.piece.iteration_range(0..at.piece.iterations as usize)])
+        })
+        .counted(),
     ]
 }
 

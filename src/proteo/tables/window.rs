@@ -89,13 +89,13 @@ impl<'a> At<'a> {
         Resize { run: self.run(), index: self.piece.group_idx as usize }
     }
 
-    /// The iterations that the group `step` further on recorded, and how many of them are async.
-    pub fn counts(self, step: usize) -> (i64, i64) {
-        let group = self.piece.group as usize + step;
+    /// The iterations that the group recorded, and how many of them are async.
+    pub fn counts(self) -> (i64, i64) {
+        let group = self.piece.group as usize;
         (self.batch[Field::TIter].range(1, group).len() as i64, self.batch[Field::AsynchIters].wholes[group])
     }
 
-    pub fn split_times(self, step: usize) -> (&'a [f64], &'a [f64]) {
-        self.run().split_times(self.piece.group_idx as usize + step)
+    pub fn split_times(self) -> (&'a [f64], &'a [f64]) {
+        self.run().split_times(self.piece.group_idx as usize)
     }
 }

@@ -1,73 +1,95 @@
-"""The figures that set the variants of each cell side by side."""
+"""The figures that set the variants of each cell side by side. Expansions and shrinks have axes of their own."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.cbook import boxplot_stats
 
 from iter_expand._core.output import counted
-from iter_expand._study.figures.style import Look, log_ticks, looks, new, repetitions
-from iter_expand._study.study import METRICS, NothingToShow, Study
+from iter_expand._core.sql import Rows
+from iter_expand._study.choices import DIRECTIONS, METRICS, NothingToShow
+from iter_expand._study.figures.drawing import Drawing, Form, Plot
+from iter_expand._study.figures.style import COLUMN_INCHES, PAGE_INCHES, legend_entry, marker, repetitions
+from iter_expand._study.study import Study
+from iter_expand._study.variants import Look
 
-# With more cells, each number of processes before the resize gets a row of its own.
-CELLS_IN_A_ROW = 6
+# A place holds one variant of one cell, or the gap between two cells.
+PLACES_PER_INCH = 22
+# What the labels of the vertical axis take.
+MARGIN_INCHES = 0.5
 
 
 class Mark(NamedTuple):
-    np: int
-    nc: int
+    cell: str
     variant: str
     n: int
-    # A box's least, quartiles and greatest; or an interval's ends around its value.
-    figures: list[Any]
+    # A box's values; or an interval's ends around its value.
+    figures: list[float | None]
 
 
-def box(study: Study) -> Figure:
-    rows = study.rows(
-        """SELECT np, nc, variant_name, n, [min, q1, median, q3, max]
-        FROM {resize_summary} WHERE metric = $metric AND n > 0"""
-    )
+class Kind(NamedTuple):
+    label: str
+    draw: Callable[[Axes, float, float, Sequence[float | None], Look], None]
+    is_ratio: bool
+
+
+def box(study: Study, form: Form) -> Drawing:
+    rows = study.shown("SELECT cell, variant, count(*), list(value) FROM {values} GROUP BY ALL")
     if not rows:
-        raise NothingToShow(f"no resize recorded {study.metric}")
-    caption = "Medians, quartiles and the whole range"
-    return _side_by_side(study, rows, f"{METRICS[study.metric].capitalize()} (s)", caption + " ({n} runs).", _box)
+        raise study.without_metric()
+    metric = METRICS[study.metric].capitalize()
+    caption = (
+        f"{metric}: medians and quartiles ({_counts(rows)} runs). "
+        "Points are runs more than 1.5 interquartile ranges outside their box."
+    )
+    return _side_by_side(study, form, rows, Kind(f"{metric} (s)", _box, False), caption)
 
 
-def speedup(study: Study) -> Figure:
+def speedup(study: Study, form: Form) -> Drawing:
     baseline = study.baseline()
-    rows = study.rows(
-        """SELECT np, nc, variant_name, least(n, baseline_n), [ci_low, speedup, ci_high]
-        FROM {speedups} WHERE metric = $metric AND baseline_name = ? AND speedup > 0""",
-        baseline,
+    rows = study.shown(
+        """SELECT cell, variant, least(n, baseline_n), [ci_low, speedup, ci_high]
+        FROM {ratios} WHERE baseline = ? AND speedup > 0""",
+        baseline.variant,
     )
+    name = study.name(baseline)
+    if not study.rows("SELECT 1 FROM {summary} WHERE max > 0"):
+        raise study.without_metric()
     if not rows:
-        raise NothingToShow(f"no cell has {study.metric} of both the baseline, {baseline}, and another variant")
-    lacking = len(study.panel.cells) - len({row[:2] for row in rows})
-    caption = f"Speedup over {baseline}: ratio of medians, with its 95% interval ({{n}} runs)."
-    caption += f" {counted(lacking, 'cell')} without such a pair left out." * (lacking > 0)
-    return _side_by_side(study, rows, f"Speedup of {METRICS[study.metric]}", caption, _interval, is_ratio=True)
+        raise NothingToShow(f"no cell has {study.metric} of both the baseline, {name}, and another variant")
+    caption = (
+        f"Speedup of the {METRICS[study.metric]} over {name}: "
+        f"the ratio of the medians, with its 95% interval ({_counts(rows)} runs)."
+    )
+    if lacking := len(study.cells) - len({row[0] for row in rows}):
+        caption += f" Left out: {counted(lacking, 'cell')} without such a pair."
+    return _side_by_side(study, form, rows, Kind("Speedup", _interval, True), caption)
 
 
-def alpha(study: Study) -> Figure:
+def alpha(study: Study, form: Form) -> Drawing:
     if study.metric not in ("t_malleability", "t_spawn"):
         raise NothingToShow(f"alpha is only for t_malleability and t_spawn, not {study.metric}")
-    rows = study.rows(
-        """SELECT DISTINCT ON (np, nc, variant) np, nc, own.variant_name, own.n, [ci_low, speedup, ci_high]
+    # Alpha is the twin's speedup over the variant.
+    rows = study.shown(
+        """SELECT DISTINCT ON (own.cell, own.variant) own.cell, own.variant, own.n, [ci_low, speedup, ci_high]
         FROM {alpha} AS own
-        JOIN (SELECT * EXCLUDE (variant), variant AS twin FROM {speedups}) AS reverse USING (np, nc, metric, twin)
-        WHERE metric = $metric AND reverse.baseline = own.variant AND speedup > 0 ORDER BY np, nc, variant, twin"""
+        JOIN {ratios} AS twin ON twin.cell = own.cell AND twin.variant = own.twin AND twin.baseline = own.variant
+        WHERE own.metric = $metric AND speedup > 0 ORDER BY own.cell, own.variant, own.twin"""
     )
     if not rows:
         raise NothingToShow("no variant resizes in the background and has a blocking twin in its cell")
-    caption = f"Median {METRICS[study.metric]} over that of the blocking twin, with its 95% interval ({{n}} runs)."
-    return _side_by_side(study, rows, "Alpha", caption, _interval, is_ratio=True)
+    caption = (
+        f"Median {METRICS[study.metric]} over that of the blocking twin, with its 95% interval ({_counts(rows)} runs)."
+    )
+    return _side_by_side(study, form, rows, Kind("Alpha", _interval, True), caption)
 
 
-def omega(study: Study) -> Figure:
-    rows = study.rows(
-        """SELECT np, nc, variant_name, n, [quartiles[1] / sync_median, omega, quartiles[2] / sync_median] FROM {omega}
+def omega(study: Study, form: Form) -> Drawing:
+    rows = study.shown(
+        """SELECT cell, variant, n, [quartiles[1] / sync_median, omega, quartiles[2] / sync_median] FROM {omega}
         JOIN (
             SELECT cell, variant, phase_idx, quantile_cont(t_iter, [0.25, 0.75]) AS quartiles FROM {labelled_iterations}
             WHERE is_async AND run_id IN (SELECT run_id FROM {run_variants} WHERE NOT is_excluded) GROUP BY ALL
@@ -78,82 +100,97 @@ def omega(study: Study) -> Figure:
     if not rows:
         raise NothingToShow("omega needs iterations that ran during a resize, and these runs have none")
     caption = (
-        "Time of an iteration during a resize over the usual time at that size: median and quartiles ({n} iterations)."
+        "Time of an iteration during a resize over the usual time at that size: "
+        f"median and quartiles ({_counts(rows)} iterations)."
     )
-    return _side_by_side(study, rows, "Omega", caption, _interval, is_ratio=True)
+    return _side_by_side(study, form, rows, Kind("Omega", _interval, True), caption)
 
 
-Draw = Callable[[Axes, float, float, Sequence[Any], Look], None]
+def _counts(rows: Rows) -> str:
+    return repetitions([Mark(*row).n for row in rows])
 
 
-def _side_by_side(
-    study: Study, rows: list[tuple[Any, ...]], label: str, caption: str, draw: Draw, is_ratio: bool = False
-) -> Figure:
-    """`{n}` in the caption stands for the number of observations."""
-    marks = [Mark(*row) for row in rows]
-    look = {name: own for name, own in looks(study.names()).items() if any(mark.variant == name for mark in marks)}
-    cells = sorted({mark[:2] for mark in marks})
-    is_split = len(cells) > CELLS_IN_A_ROW
-    sources = sorted({np for np, _ in cells}) if is_split else [0]
-    legend = [(Line2D([], [], linestyle="", **_marker(own, 4)), name) for name, own in look.items()]
-    start, _, end = caption.rpartition("{n}")
-    figure = new(
-        0.5 + 0.8 * len(sources) if is_split else 1.9, start + repetitions([mark.n for mark in marks]) + end, legend
-    )
-    values = [value for mark in marks for value in mark.figures if value is not None] + [1.0] * is_ratio
-    is_log = min(values) > 0 and max(values) > (4 if is_ratio else 20) * min(values)
-    for axes, source in zip(figure.subplots(len(sources), sharey=True, squeeze=False)[:, 0], sources, strict=True):
-        own_cells = [cell for cell in cells if cell[0] == source or not is_split]
-        width = 0.8 / len(look)
-        for mark in (mark for mark in marks if mark[:2] in own_cells):
-            x = own_cells.index(mark[:2]) + width * (list(look).index(mark.variant) - (len(look) - 1) / 2)
-            draw(axes, x, width, mark.figures, look[mark.variant])
-        _frame(axes, [str(nc) if is_split else f"{np}→{nc}" for np, nc in own_cells], is_ratio)
-        axes.set_ylabel(f"from {source}" if is_split else "", fontsize=6)
-        if is_log:
-            axes.set_yscale("log")
-            log_ticks(axes.yaxis, [*values, max(values) * (5 if is_split else 1)])
-        elif not is_ratio:
-            axes.set_ylim(min(0, *values), 1.05 * max(values) or 1)
-    figure.axes[-1].set_xlabel(f"Processes {'after' if is_split else 'before and after'} the resize")
-    figure.supylabel(label)
-    return figure
+def _side_by_side(study: Study, form: Form, rows: Rows, kind: Kind, caption: str) -> Drawing:
+    by_direction: dict[str, list[Mark]] = {}
+    for mark in map(Mark._make, rows):
+        by_direction.setdefault("" if form.axes else study.cells[mark.cell], []).append(mark)
+    most_places = max(len(_cells(marks)) * (len(_variants(study, marks)) + 1) for marks in by_direction.values())
+    fits_a_column = most_places <= PLACES_PER_INCH * (COLUMN_INCHES - MARGIN_INCHES)
+    width = form.width or (COLUMN_INCHES if fits_a_column else PAGE_INCHES)
+
+    plots = []
+    for direction, marks in by_direction.items():
+        cells = _cells(marks)
+        places = len(cells) * (len(_variants(study, marks)) + 1)
+        # Cells that do not fit go on to another row, with the same vertical axis.
+        row_count = 1 if form.axes else math.ceil(places / (PLACES_PER_INCH * max(width - MARGIN_INCHES, 0.5)))
+        per_row = math.ceil(len(cells) / row_count)
+        is_crowded = per_row * (max(map(len, cells)) + 1) > 19 * (width - MARGIN_INCHES)
+        for start in range(0, len(cells), per_row):
+            title = DIRECTIONS.get(direction, "") if start == 0 else ""
+            row = Row(cells[start : start + per_row], per_row, is_crowded, title)
+            plots.append(Plot(partial(_draw_row, study, form, kind, marks, row), 1.75 if is_crowded else 1.5))
+    shown = [study.variants[label] for label in _variants(study, list(map(Mark._make, rows)))]
+    return Drawing(plots, caption, {study.name(own): legend_entry(own.look()) for own in shown}, width)
 
 
-def _frame(axes: Axes, cells: list[str], is_ratio: bool) -> None:
-    is_crowded = len(cells) * max(map(len, cells)) > 56
-    axes.set_xticks(range(len(cells)), cells, fontsize=6, rotation=30 * is_crowded)
-    axes.tick_params(axis="x", length=0)
-    axes.set_xlim(-0.5, len(cells) - 0.5)
-    for index in range(1, len(cells), 2):
-        axes.axvspan(index - 0.5, index + 0.5, color="0.95", linewidth=0, zorder=0)
-    if is_ratio:
+class Row(NamedTuple):
+    cells: list[str]
+    # The cells that it has room for, so that all rows look alike.
+    length: int
+    is_crowded: bool
+    title: str
+
+
+def _cells(marks: list[Mark]) -> list[str]:
+    return list(dict.fromkeys(mark.cell for mark in marks))
+
+
+def _variants(study: Study, marks: list[Mark]) -> list[str]:
+    present = {mark.variant for mark in marks}
+    return [label for label in study.variants if label in present]
+
+
+def _draw_row(study: Study, form: Form, kind: Kind, marks: list[Mark], row: Row, axes: Axes) -> None:
+    variants = _variants(study, marks)
+    step = 1 / (len(variants) + 1)
+    for mark in marks:
+        if mark.cell in row.cells:
+            x = row.cells.index(mark.cell) + step * (variants.index(mark.variant) - (len(variants) - 1) / 2)
+            kind.draw(axes, x, step, mark.figures, study.variants[mark.variant].look())
+    values = [value for mark in marks for value in mark.figures if value is not None]
+    if kind.is_ratio:
+        values.append(1)
         axes.axhline(1, color="0.4", linewidth=0.6, linestyle="--", zorder=1)
+    form.fit(axes, values, kind.is_ratio)
+    for index in range(1, len(row.cells), 2):
+        axes.axvspan(index - 0.5, index + 0.5, color="0.95", linewidth=0, zorder=0)
+    if row.is_crowded:
+        axes.set_xticks(range(len(row.cells)), row.cells, fontsize=6, rotation=45, ha="right", rotation_mode="anchor")
+    else:
+        axes.set_xticks(range(len(row.cells)), row.cells, fontsize=6)
+    axes.tick_params(axis="x", length=0)
+    axes.set(xlim=(-0.5, row.length - 0.5), ylabel=kind.label)
+    axes.set_title(row.title, loc="left")
+    if row.cells[-1] == marks[-1].cell:
+        axes.set_xlabel("Processes before and after the resize")
 
 
-def _marker(look: Look, size: float) -> dict[str, Any]:
-    return {
-        "marker": look.marker,
-        "markersize": size,
-        "markerfacecolor": look.colour,
-        "markeredgecolor": "black",
-        "markeredgewidth": 0.3,
-    }
+def _box(axes: Axes, x: float, step: float, values: Sequence[float | None], look: Look) -> None:
+    [own] = boxplot_stats([value for value in values if value is not None])
+    axes.plot([x, x], [own["whislo"], own["whishi"]], color="black", linewidth=0.5, zorder=2)
+    height = own["q3"] - own["q1"]
+    axes.bar(x, height, min(0.8 * step, 0.2), own["q1"], color=look.colour, edgecolor="black", linewidth=0.3, zorder=3)
+    axes.plot(x, own["med"], zorder=4, **marker(look, 2.8))
+    if len(own["fliers"]):
+        outliers = own["fliers"]
+        axes.plot([x] * len(outliers), outliers, ".", markersize=2.6, color=look.colour, markeredgewidth=0, zorder=3)
 
 
-def _box(axes: Axes, x: float, width: float, figures: Sequence[Any], look: Look) -> None:
-    least, first, median, third, greatest = figures
-    axes.plot([x, x], [least, greatest], color="black", linewidth=0.5, zorder=2)
-    axes.bar(
-        x, third - first, min(0.85 * width, 0.25), first, color=look.colour, edgecolor="black", linewidth=0.4, zorder=3
-    )
-    axes.plot(x, median, zorder=4, **_marker(look, 2.6))
-
-
-def _interval(axes: Axes, x: float, _: float, figures: Sequence[Any], look: Look) -> None:
+def _interval(axes: Axes, x: float, _: float, figures: Sequence[float | None], look: Look) -> None:
     low, value, high = figures
-    if low is not None:
+    if low is not None and high is not None:
         axes.plot(
-            [x, x], [low, high], color="black", linewidth=0.5, marker="_", markersize=3, markeredgewidth=0.5, zorder=2
+            [x, x], [low, high], "_-", color="black", linewidth=0.5, markersize=2.5, markeredgewidth=0.5, zorder=2
         )
-    axes.plot(x, value, zorder=3, **_marker(look, 3.4))
+    axes.plot(x, value or 0, zorder=3, **marker(look, 3.4))

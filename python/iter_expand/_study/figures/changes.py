@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from iter_expand._study.figures.style import COLUMN_INCHES, SETTINGS, log_ticks, new
+from iter_expand._study.figures.layout import new
+from iter_expand._study.figures.style import COLUMN_INCHES, SETTINGS, log_ticks
 
 LOOKS = {
     "slower": ("#b5362f", ">"),
@@ -35,16 +37,15 @@ def changes(rows: Sequence[tuple[str, float, float | None, float | None, str]], 
         }
 
     caption = f"Ratios with their 95% intervals. The band is the margin of {margin:.0%}."
-    caption += f" The first {MOST_ROWS} of {len(rows)}." * (len(rows) > MOST_ROWS)
+    if len(rows) > MOST_ROWS:
+        caption += f" The first {MOST_ROWS} of {len(rows)}."
     rows = rows[:MOST_ROWS]
     labels = [row[0] if len(row[0]) <= LONGEST_LABEL else "…" + row[0][1 - LONGEST_LABEL :] for row in rows]
     with rc_context(SETTINGS):
-        legend = [
-            (Line2D([], [], **marker(verdict)), verdict) for verdict in LOOKS if any(row[4] == verdict for row in rows)
-        ]
-        figure = new(
-            0.5 + 0.13 * max(len(rows), 4), caption, legend, max(COLUMN_INCHES, 2.0 + 0.055 * max(map(len, labels)))
-        )
+        verdicts = [verdict for verdict in LOOKS if any(row[4] == verdict for row in rows)]
+        legend: dict[str, Artist] = {verdict: Line2D([], [], **marker(verdict)) for verdict in verdicts}
+        width = max(COLUMN_INCHES, 2.0 + 0.055 * max(map(len, labels), default=0))
+        figure = new(width, 0.5 + 0.13 * max(len(rows), 4), caption, legend)
         axes = figure.add_subplot()
         axes.axvspan(1 / (1 + margin), 1 + margin, color="0.9", linewidth=0)
         axes.axvline(1, color="0.4", linewidth=0.6)
@@ -56,5 +57,5 @@ def changes(rows: Sequence[tuple[str, float, float | None, float | None, str]], 
             axes.set_xscale("log")
             log_ticks(axes.xaxis, values)
         axes.set_yticks(range(len(rows)), labels, fontsize=6)
-        axes.set(xlabel="New time / old time", ylim=(len(rows) - 0.4, -0.6))
+        axes.set(xlabel="New / old", ylim=(len(rows) - 0.4, -0.6))
     return figure

@@ -1,74 +1,92 @@
 """The papers' heat map: the variant that wins each cell."""
 
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch, Rectangle
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
-from iter_expand._study.figures.style import COLUMN_INCHES, looks, new, repetitions
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from iter_expand._study.choices import FEWEST_RUNS, METRICS
+from iter_expand._study.figures.drawing import Drawing, Form, Plot
+from iter_expand._study.figures.style import COLUMN_INCHES, legend_entry, marker, repetitions
 from iter_expand._study.printed import shown
-from iter_expand._study.study import METRICS, NothingToShow, Study
+from iter_expand._study.study import Study
+from iter_expand._study.variants import Look
+
+# With more ties than this, a cell gives their number.
+MOST_TIES = 3
 
 
-def heatmap(study: Study) -> Figure:
-    cells = study.rows(
-        """SELECT np, nc, max(variant_name) FILTER (chosen), max(median) FILTER (chosen),
-            list(variant_name ORDER BY variant_idx) FILTER (tied_with_best AND NOT chosen), max(n_ranked), list(n)
-        FROM {best_variants} WHERE metric = $metric AND rank IS NOT NULL GROUP BY np, nc"""
+class Entry(NamedTuple):
+    cell: str
+    variant: str
+    np: int
+    nc: int
+    n: int
+    median: float
+    is_chosen: bool
+    is_tied: bool
+
+
+class Square(NamedTuple):
+    winner: Entry
+    ties: list[Look]
+    is_alone: bool
+    has_too_few: bool
+
+
+def heatmap(study: Study, form: Form) -> Drawing:
+    query = "SELECT cell, variant, np, nc, n, median, chosen, tied_with_best FROM {winners} WHERE rank IS NOT NULL"
+    entries = list(map(Entry._make, study.shown(query)))
+    if not entries:
+        raise study.without_metric()
+    squares = []
+    for _, of_cell in groupby(entries, lambda entry: entry.cell):
+        field = list(of_cell)
+        ties = [study.variants[own.variant].look() for own in field if own.is_tied and not own.is_chosen]
+        has_too_few = any(own.n < FEWEST_RUNS for own in field)
+        squares.append(Square(next(own for own in field if own.is_chosen), ties, len(field) == 1, has_too_few))
+
+    caption = (
+        f"The variant with the lowest {METRICS[study.metric]} in each cell, "
+        f"and its median in seconds ({repetitions([entry.n for entry in entries])} runs)."
     )
-    if not cells:
-        raise NothingToShow(f"no resize has a {study.metric} above 0")
-    look, sources, targets = (
-        looks(study.names()),
-        sorted({cell[0] for cell in cells}),
-        sorted({cell[1] for cell in cells}),
-    )
-    runs = repetitions([n for cell in cells for n in cell[6]])
-    caption = f"The winner by {METRICS[study.metric]} and its median in seconds ({runs} runs)."
-    caption += " After = come the variants that tie with it at the 5% level." * any(cell[4] for cell in cells)
-    caption += " In brackets: the only variant that ran." * any(cell[5] == 1 for cell in cells)
-    legend = [
-        (Patch(facecolor=own.colour, edgecolor="black", linewidth=0.4), f"{own.letter}  {name}")
-        for name, own in look.items()
-    ]
-    figure = new(0.4 + 0.36 * len(sources), caption, legend, max(COLUMN_INCHES, 0.6 + 0.4 * len(targets)))
-    axes = figure.add_subplot()
-    for np, nc, winner, median, tied, ranked, _ in cells:
-        x, y, own = targets.index(nc), sources.index(np), look[winner]
-        axes.add_patch(
-            Rectangle(
-                (x - 0.48, y - 0.47),
-                0.96,
-                0.94,
-                facecolor=own.colour if ranked > 1 else "white",
-                edgecolor="black",
-                linewidth=0.4,
-            )
-        )
-        ties = "".join(look[name].letter for name in tied or ())
-        label = (
-            f"({own.letter})"
-            if ranked == 1
-            else own.letter + (f"={ties if len(ties) <= 4 else len(tied)}" if tied else "")
-        )
-        ink = own.ink() if ranked > 1 else "black"
-        axes.text(
-            x,
-            y - 0.17,
-            label,
-            ha="center",
-            va="center",
-            color=ink,
-            fontweight="bold",
-            fontsize=7 if len(label) < 5 else 5.5,
-        )
-        axes.text(x, y + 0.24, shown(median), ha="center", va="center", color=ink, fontsize=5.5)
-    axes.set(
-        xlim=(-0.5, len(targets) - 0.5),
-        ylim=(len(sources) - 0.5, -0.5),
-        xlabel="Processes after the resize",
-        ylabel="Processes before",
-    )
+    if any(square.ties for square in squares):
+        caption += " Small markers are variants that a test at the 5% level cannot tell from it."
+    if any(square.is_alone for square in squares):
+        caption += " In a white cell, only one variant ran."
+    if any(square.has_too_few for square in squares):
+        caption += " A ? marks too few runs."
+    sources = sorted({entry.np for entry in entries})
+    targets = sorted({entry.nc for entry in entries})
+    present = [own for label, own in study.variants.items() if any(entry.variant == label for entry in entries)]
+    plot = Plot(partial(_draw, study, squares, sources, targets), 0.5 + 0.36 * len(sources))
+    width = form.width or max(COLUMN_INCHES, 0.6 + 0.4 * len(targets))
+    return Drawing([plot], caption, {study.name(own): legend_entry(own.look()) for own in present}, width)
+
+
+def _draw(study: Study, squares: list[Square], sources: list[int], targets: list[int], axes: Axes) -> None:
+    for winner, ties, is_alone, has_too_few in squares:
+        x = targets.index(winner.nc)
+        y = sources.index(winner.np)
+        look = study.variants[winner.variant].look()
+        # The colour is thinned so that markers and figures can be read on it.
+        colour = "white" if is_alone else look.colour + "55"
+        axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, facecolor=colour, edgecolor="0.3", linewidth=0.4))
+        beside = ties if len(ties) <= MOST_TIES else []
+        step = min(0.2, 0.04 * len(targets))
+        left = x - step * (len(beside) or bool(ties)) / 2
+        axes.plot(left - (0.03 if ties else 0), y - 0.17, **marker(look, 5.5))
+        for place, tied in enumerate(beside, 1):
+            axes.plot(left + step * place + 0.02, y - 0.17, **marker(tied, 3.2))
+        if ties and not beside:
+            axes.text(left + step * 0.7, y - 0.15, f"+{len(ties)}", va="center", fontsize=5.5)
+        figure = shown(winner.median) + (" ?" if has_too_few else "")
+        axes.text(x, y + 0.26, figure, ha="center", va="center", fontsize=5.5)
+    axes.set(xlim=(-0.5, len(targets) - 0.5), xlabel="Processes after the resize")
+    axes.set(ylim=(len(sources) - 0.5, -0.5), ylabel="Processes before")
     axes.set_xticks(range(len(targets)), map(str, targets))
     axes.set_yticks(range(len(sources)), map(str, sources))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    return figure

@@ -1,21 +1,20 @@
 """What all figures share."""
 
-import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from pathlib import Path
-from string import ascii_uppercase
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from matplotlib import rc_context
-from matplotlib.artist import Artist
 from matplotlib.axis import Axis
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from iter_expand._core.errors import UsageError
+from iter_expand._study.variants import Look
 
 COLUMN_INCHES = 3.5
+PAGE_INCHES = 7.1
 SETTINGS: Any = {
     "font.size": 7,
     "axes.titlesize": 7,
@@ -30,38 +29,50 @@ SETTINGS: Any = {
     "text.parse_math": False,
     # Publishers refuse Type 3 fonts.
     "pdf.fonttype": 42,
+    "ps.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "0",
 }
-# Neighbours differ in lightness, so they stay apart in grey.
-COLOURS = ["#1b3a6b", "#f2b134", "#2a9d8f", "#b5362f", "#9ec5e8", "#222222", "#d98cb3", "#6b4c9a", "#b8d66b", "#8c8c8c"]
-MARKERS = "osD^vP<X>*"
-HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\", "++++", "oo"]
 METADATA = {"pdf": {"CreationDate": None}, "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]), "png": {}}
 
 
-class Look(NamedTuple):
-    colour: str
-    marker: str
-    hatch: str
-    letter: str
+class PaperFigure(Figure):
+    """matplotlib takes the kind of font from its settings at the moment of saving, so this saves with ours."""
 
-    @classmethod
-    def of(cls, index: int) -> "Look":
-        turn = index // len(COLOURS)
-        letter = ascii_uppercase[index % 26] + (str(index // 26) if index >= 26 else "")
-        return cls(
-            COLOURS[index % len(COLOURS)], MARKERS[(index + turn) % len(MARKERS)], HATCHES[index % len(HATCHES)], letter
-        )
-
-    def ink(self) -> str:
-        """For text on this colour."""
-        red, green, blue = to_rgb(self.colour)
-        return "black" if 0.299 * red + 0.587 * green + 0.114 * blue > 0.5 else "white"
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with rc_context(SETTINGS):
+            super().savefig(*arguments, **options)
 
 
-def looks(names: Iterable[str]) -> dict[str, Look]:
-    return {name: Look.of(index) for index, name in enumerate(names)}
+def keep_fonts_whole(figure: Figure) -> Figure:
+    """Has the user's own figure saved without Type 3 fonts too, and otherwise as the user set it."""
+    if type(figure) is Figure:
+        figure.__class__ = _UsersFigure
+    return figure
+
+
+class _UsersFigure(Figure):
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **options)
+
+
+def marker(look: Look, size: float) -> dict[str, Any]:
+    """What `plot` takes to draw a variant's marker."""
+    is_full = look.fill == "full"
+    return {
+        "marker": look.marker,
+        "markersize": size,
+        "fillstyle": "full" if look.fill == "none" else look.fill,
+        "markerfacecolor": "white" if look.fill == "none" else look.colour,
+        "markerfacecoloralt": "white",
+        "markeredgecolor": "black" if is_full else look.colour,
+        "markeredgewidth": 0.3 if is_full else 0.7,
+    }
+
+
+def legend_entry(look: Look) -> Line2D:
+    return Line2D([], [], linestyle="", **marker(look, 4.5))
 
 
 def repetitions(counts: Collection[int]) -> str:
@@ -69,33 +80,13 @@ def repetitions(counts: Collection[int]) -> str:
     return f"n = {min(counts)}{span}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def new(height: float, caption: str, legend: Sequence[tuple[Artist, str]], width: float = COLUMN_INCHES) -> Figure:
-    """`height` is that of the plot. The caption above it and the legend below add their own."""
-    lines = textwrap.wrap(caption, int(18 * width))
-    entries = [(handle, textwrap.fill(label, int(16 * width))) for handle, label in legend]
-    columns = max(1, min(len(entries), int(18 * width) // (6 + max((len(label) for _, label in legend), default=0))))
-    legend_lines = -(-sum(1 + label.count("\n") for _, label in entries) // columns)
-    figure = Figure(figsize=(width, height + 0.12 * len(lines) + 0.14 * legend_lines + 0.1), layout="constrained")
-    figure.suptitle("\n".join(lines), x=0.01, ha="left")
-    if entries:
-        handles, labels = zip(*entries, strict=True)
-        spacing: dict[str, Any] = {
-            "handlelength": 1.4,
-            "handletextpad": 0.5,
-            "columnspacing": 1.0,
-            "labelspacing": 0.3,
-            "borderpad": 0,
-        }
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, **spacing)
-    return figure
-
-
 def log_ticks(axis: Axis, values: Collection[float]) -> None:
     """Plain numbers, as many as the range has room for."""
     span = max(values) / min(values)
-    axis.set_major_locator(
-        LogLocator(subs=(1,) if span > 60 else (1, 3) if span > 12 else (1, 2, 5) if span > 3 else (1, 1.5, 2, 3, 5, 7))
-    )
+    if span > 2:
+        axis.set_major_locator(LogLocator(subs=(1,) if span > 60 else (1, 3) if span > 12 else (1, 2, 5)))
+    else:
+        axis.set_major_locator(MaxNLocator(5))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

@@ -13,7 +13,7 @@ use super::thrift::Thrift;
 use crate::api::{File, limits};
 use crate::files::spelling::Spelling;
 use crate::files::{Storage, read_range};
-use crate::proteo::formats::format::OTHER_HARNESSES;
+use crate::proteo::formats::format::{HISTORY_KEY, OTHER_HARNESSES};
 use crate::proteo::model::Field;
 
 const DAMAGED: &str = "the Parquet footer is damaged";
@@ -28,6 +28,7 @@ pub struct Footer {
     pub groups: Vec<RowGroup>,
     /// A hash of the footer, which holds every size and offset.
     pub stamp: u64,
+    pub history: Option<String>,
 }
 
 pub struct RowGroup {
@@ -92,7 +93,8 @@ impl Footer {
             outline.runs
         );
         let spellings = stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect();
-        Ok(Footer { file, schema, spellings, groups, stamp: foldhash::fast::FixedState::default().hash_one(&footer) })
+        let stamp = foldhash::fast::FixedState::default().hash_one(&footer);
+        Ok(Footer { file, schema, spellings, groups, stamp, history: outline.history })
     }
 
     /// The leaves of these columns.
@@ -129,6 +131,7 @@ struct Outline<'a> {
     /// The footer from its list of row groups on.
     groups: &'a [u8],
     is_encrypted: bool,
+    history: Option<String>,
 }
 
 /// The field ids here and below are those of `parquet.thrift`.
@@ -139,12 +142,27 @@ fn outline(footer: &[u8]) -> Option<Outline<'_>> {
             2 => return schema_depth(thrift).map(|depth| outline.depth = outline.depth.max(depth)),
             3 => return thrift.count().map(|runs| outline.runs = runs),
             4 => outline.groups = thrift.rest,
+            5 => return history(thrift).map(|history| outline.history = history),
             8 => outline.is_encrypted = true,
             _ => {}
         }
         thrift.skip(kind)
     })?;
     Some(outline)
+}
+
+/// From the list of keys and values.
+fn history(thrift: &mut Thrift) -> Option<Option<String>> {
+    let mut history = None;
+    thrift.list(|pair, _| {
+        let mut is_history = false;
+        pair.fields(|pair, id, kind| match id {
+            1 => pair.bytes().map(|key| is_history = key == HISTORY_KEY.as_bytes()),
+            2 if is_history => pair.bytes().map(|value| history = Some(String::from_utf8_lossy(value).into_owned())),
+            _ => pair.skip(kind),
+        })
+    })?;
+    Some(history)
 }
 
 /// The nodes of a schema are listed depth first, each with its number of children.

@@ -34,7 +34,11 @@ impl Format for Parquet {
         let most_parts = if footer.file.is_remote() { 1 } else { MOST_PARTS };
         let parts =
             |group: &RowGroup| even_parts(group.runs.len(), (group.times[0] / PART_ITERATIONS).clamp(1, most_parts));
-        Ok(Survey { parts: footer.groups.iter().flat_map(parts).collect(), stamp: footer.stamp })
+        Ok(Survey {
+            parts: footer.groups.iter().flat_map(parts).collect(),
+            stamp: footer.stamp,
+            history: footer.history,
+        })
     }
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {

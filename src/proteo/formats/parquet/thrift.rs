@@ -37,6 +37,11 @@ impl Thrift<'_> {
         self.int()?.try_into().ok()
     }
 
+    pub fn bytes(&mut self) -> Option<&[u8]> {
+        let length = self.varint()? as usize;
+        self.rest.split_off(..length)
+    }
+
     /// Has `field` read or skip each field of a struct, given its id.
     pub fn fields(&mut self, mut field: impl FnMut(&mut Self, i64, Kind) -> Option<()>) -> Option<()> {
         let mut id = 0_i64;

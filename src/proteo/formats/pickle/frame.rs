@@ -6,6 +6,7 @@ use super::heap::{Heap, Made, Object};
 use super::series::{Series, block, index, series, stepped};
 use super::{cells, machine};
 use crate::api::{Type, Value, limits};
+use crate::proteo::formats::format::HISTORY_KEY;
 use crate::proteo::model::Field;
 
 pub struct Frame {
@@ -13,6 +14,7 @@ pub struct Frame {
     pub names: Vec<String>,
     columns: Vec<Column>,
     pub runs: usize,
+    pub history: Option<String>,
 }
 
 /// A column, or why it cannot be read. That fails only the queries that want it.
@@ -43,7 +45,8 @@ impl Frame {
             }
         }
         ensure!(columns.iter().flatten().all(|series| series.count() == runs), "its columns differ in length");
-        Ok(Frame { heap, names, columns, runs })
+        let history = history(&heap, root).ok();
+        Ok(Frame { heap, names, columns, runs, history })
     }
 
     pub fn cell(&self, column: usize, run: usize) -> Result<Value<'_>> {
@@ -54,6 +57,11 @@ impl Frame {
     pub fn ty(&self, column: usize) -> Type {
         self.columns[column].as_ref().map_or(Type::Any, |series| series.ty(&self.heap))
     }
+}
+
+fn history(heap: &Heap, frame: Object) -> Result<String> {
+    let attrs = heap.entry(heap.made(frame)?.state, &["attrs"])?;
+    Ok(heap.text(heap.entry(attrs, &[HISTORY_KEY])?)?.to_owned())
 }
 
 /// The list of the two indexes, of columns and of rows; and each block's values and placement.

@@ -27,8 +27,10 @@ impl Format for Pickle {
     }
 
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
-        let runs = load(storage, path)?.runs;
+        let frame = load(storage, path)?;
+        let runs = frame.runs;
         Ok(Survey {
+            history: frame.history.clone(),
             parts: even_parts(runs, 1 + (storage.size(path)? / PART_BYTES) as usize).collect(),
             stamp: runs as u64,
         })

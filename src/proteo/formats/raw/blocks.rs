@@ -143,8 +143,13 @@ fn whole(line: &str) -> Result<&str> {
 }
 
 fn starts_block(lines: &Lines) -> bool {
-    matches!(lines.bytes().split_first_chunk::<6>(), Some((word, rest)) if word.eq_ignore_ascii_case(b"Config")
-        && (rest.starts_with(b":") || rest.get(..7).is_some_and(|next| next.eq_ignore_ascii_case(b" loaded"))))
+    let line = lines.bytes();
+    let starts_with = |start: &[u8]| {
+        // A file that is being written may end within these words.
+        let length = if lines.is_terminated() { start.len() } else { start.len().min(line.len()) };
+        line.get(..length).is_some_and(|own| own.eq_ignore_ascii_case(&start[..length]))
+    };
+    matches!(line.first(), Some(b'C' | b'c')) && (starts_with(b"Config:") || starts_with(b"Config loaded"))
 }
 
 /// `Stage 3: PT=0, bytes=8` has the label `Stage`, the index `3` and two pairs. Labels and keys match in any case.

@@ -4,11 +4,14 @@
 
 mod blocks;
 mod config;
+mod dead;
 mod global;
 mod group;
 pub mod names;
 mod pairing;
 mod repair;
 mod set;
+mod settle;
 
+pub use dead::dead_repetitions;
 pub use set::Raw;

@@ -23,8 +23,7 @@ pub struct Mended {
 pub fn mend(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Option<Mended>> {
     let Measured { seconds, lines, are_all_tests } = measure(storage, path, groups)?;
     let runs = seconds.left.len();
-    let is_too_long = |run| seconds.remainder(run, std::iter::repeat(run)) < LOWEST_S;
-    if groups.iter().all(|&(_, count)| count == runs) && !(0..runs).any(is_too_long) {
+    if groups.iter().all(|&(_, count)| count == runs) && !has_too_long_run(&seconds) {
         return Ok(None);
     }
     ensure!(
@@ -41,6 +40,19 @@ pub fn mend(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<O
         );
     }
     Ok(Some(Mended { partners, unused }))
+}
+
+/// Whether some run is shorter than the blocks that it gets if all are paired in order.
+pub fn is_out_of_step(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<bool> {
+    match measure(storage, path, groups) {
+        Ok(measured) => Ok(has_too_long_run(&measured.seconds)),
+        // The faults of its blocks are reported as they are read.
+        Err(error) => Fault::unless_fatal(error).map(|_| false),
+    }
+}
+
+fn has_too_long_run(seconds: &Seconds) -> bool {
+    (0..seconds.left.len()).any(|run| seconds.remainder(run, std::iter::repeat(run)) < LOWEST_S)
 }
 
 fn kept(run: usize, partners: Partners) -> Result<Vec<usize>, Fault> {

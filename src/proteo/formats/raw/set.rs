@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::blocks::{Blocks, Known};
 use super::global::Global;
 use super::group::GroupBlock;
 use super::names::SetName;
-use super::repair::{Mended, mend};
+use super::settle::{Counted, Counts, settle};
 use crate::api::{Fatal, Missing, Type};
 use crate::files::{Storage, file_name};
-use crate::proteo::formats::format::{Format, IsWanted, Reader, Repair, Request, Size, Survey, fill};
+use crate::proteo::formats::format::{Format, IsWanted, Pairing, Reader, Request, Size, Survey, fill};
 use crate::proteo::model::{Batch, Fault, Field};
 
 pub struct Raw;
@@ -23,12 +23,12 @@ impl Format for Raw {
     }
 
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
-        let runs = Blocks::open(storage, path)?.pass(usize::MAX)?;
-        Ok(Survey { parts: vec![runs], stamp: runs as u64 })
+        let runs = open_global(storage, path)?.pass(usize::MAX)?;
+        Ok(Survey { parts: vec![runs], stamp: runs as u64, history: None })
     }
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
-        let set = Set::open(storage, path, request.repair)?;
+        let set = Set::open(storage, path, &request.pairing)?;
         let stamp = set.runs as u64;
         Ok((Box::new(set), stamp))
     }
@@ -46,8 +46,23 @@ impl Format for Raw {
     }
 }
 
+/// Proteo writes the Global file when a repetition ends, so a set has none during its first.
+fn open_global(storage: &Storage, path: &str) -> Result<Blocks> {
+    Blocks::open(storage, path).map_err(|error| {
+        if !error.is::<Missing>() && storage.size(path).ok() != Some(0) {
+            return error;
+        }
+        let detail = format!(
+            "{error:#}, so no repetition of this id has finished. running := true or repair := true leaves its blocks out"
+        );
+        Fault::new(Fault::NO_GLOBAL, detail).into()
+    })
+}
+
 /// A group's position and size.
 type GroupKey = (usize, i64);
+/// A file that cannot be paired holds the fault of every run that needs it.
+type GroupFiles = BTreeMap<GroupKey, Result<GroupFile, Fault>>;
 
 struct Set {
     id: Option<i64>,
@@ -56,12 +71,12 @@ struct Set {
     known: Known<Global>,
     /// The run whose Global block comes next.
     next: usize,
-    /// A file that cannot be paired holds the fault of every run that needs it.
-    groups: BTreeMap<GroupKey, Result<GroupFile, Fault>>,
+    groups: GroupFiles,
     /// For each run, if the set was repaired.
     partners: Option<Vec<Result<Vec<usize>, Fault>>>,
-    /// What a repair did or would do, by run.
+    /// What was left out of the set, or would be, by run.
     notes: BTreeMap<usize, Vec<Fault>>,
+    is_running: bool,
 }
 
 struct GroupFile {
@@ -77,10 +92,13 @@ struct GroupFile {
 }
 
 impl Set {
-    fn open(storage: &Storage, path: &str, repair: Repair) -> Result<Self> {
+    fn open(storage: &Storage, path: &str, pairing: &Pairing) -> Result<Self> {
         let name = SetName::of(path).context("not a Global file")?;
-        let (mut globals, mut known) = (Blocks::open(storage, path)?, None);
-        let (mut wanted, mut runs, mut unread) = (BTreeMap::new(), 0, 0);
+        let mut globals = Blocks::open(storage, path)?;
+        let mut known = None;
+        let mut wanted = BTreeMap::new();
+        let mut runs = 0;
+        let mut unread = 0;
         while let Some(block) = globals.next()? {
             runs += 1;
             match Global::parse(block, &mut known) {
@@ -97,94 +115,25 @@ impl Set {
             };
             groups.insert(key, file);
         }
-        let globals = globals.reopened(storage, path)?;
-        let mut set =
-            Set { id: name.id(), runs, globals, known, next: 0, groups, partners: None, notes: BTreeMap::new() };
-        set.pair(storage, path, repair)?;
-        Ok(set)
-    }
-
-    /// Decides what becomes of blocks that are out of step.
-    fn pair(&mut self, storage: &Storage, path: &str, repair: Repair) -> Result<()> {
-        let is_uneven = self.groups.values().flatten().any(|file| file.count != file.expected);
-        if !is_uneven && repair == Repair::Never {
-            return Ok(());
+        let settlement = settle(storage, &counts(path, runs, &groups), pairing)?;
+        if let Some(advice) = &settlement.advice {
+            refuse_uneven(&mut groups, advice);
         }
-        let files: Vec<_> = self
-            .groups
-            .values()
-            .flatten()
-            .filter(|file| file.expected == self.runs)
-            .map(|file| (file.path.as_str(), file.count))
-            .collect();
-        let outcome = match files.len() == self.groups.len() && !files.is_empty() {
-            true => mend(storage, path, &files),
-            false if is_uneven => {
-                Err(anyhow!("a group file is missing, or the id was used for several configurations"))
-            }
-            false => Ok(None),
-        };
-        match outcome {
-            Ok(None) => {}
-            Ok(Some(mended)) if repair == Repair::Apply => {
-                self.note_unused(&mended, "leaves");
-                self.partners = Some(mended.partners);
-            }
-            Ok(Some(mended)) => {
-                self.preview(&mended);
-                let kept = mended.partners.iter().flatten().count();
-                self.refuse_uneven(&format!(
-                    "repair := true pairs {kept} of the {} by their times; or remove",
-                    self.runs
-                ));
-            }
-            Err(error) => {
-                let reason = format!("repair cannot tell the pairs, as {}", Fault::unless_fatal(error)?);
-                self.refuse_uneven(&format!("{reason}; remove"));
-                if !is_uneven && repair == Repair::Apply {
-                    let fault = Fault::new(
-                        "mispaired_repetitions",
-                        format!("a run's parts take longer than its T_total, and {reason}"),
-                    );
-                    self.partners = Some(vec![Err(fault); self.runs]);
-                }
-            }
+        let mut notes = BTreeMap::<usize, Vec<Fault>>::new();
+        for (run, note) in settlement.notes {
+            notes.entry(run).or_default().push(note);
         }
-        Ok(())
-    }
-
-    fn refuse_uneven(&mut self, advice: &str) {
-        for (&(group, _), slot) in &mut self.groups {
-            if let Ok(GroupFile { path, count, expected, .. }) = slot
-                && count != expected
-            {
-                let facts =
-                    format!("{} holds {count} blocks but the Global file calls for {expected}", file_name(path));
-                let detail = format!(
-                    "{facts}, so repetitions cannot be paired; {advice} the blocks of the run that did not finish"
-                );
-                *slot = Err(Fault::new(Fault::BLOCK_COUNT, detail).in_group(group));
-            }
-        }
-    }
-
-    fn preview(&mut self, mended: &Mended) {
-        self.note_unused(mended, "would leave");
-        for (run, fault) in
-            mended.partners.iter().enumerate().filter_map(|(run, partners)| Some((run, partners.as_ref().err()?)))
-        {
-            self.notes
-                .entry(run)
-                .or_default()
-                .push(Fault::new("would_withhold", fault.detail.replace("leaves out", "would leave out")));
-        }
-    }
-
-    fn note_unused(&mut self, mended: &Mended, verb: &str) {
-        let note = |(group, block): &(usize, String)| {
-            Fault::new("orphan_block", format!("repair {verb} out {block}")).in_group(*group)
-        };
-        self.notes.insert(0, mended.unused.iter().map(note).collect());
+        Ok(Set {
+            id: name.id(),
+            runs,
+            globals: globals.reopened(storage, path)?,
+            known,
+            next: 0,
+            groups,
+            partners: settlement.partners,
+            notes,
+            is_running: pairing.is_running,
+        })
     }
 
     /// Moves past the next Global block, and claims its block in each of its files.
@@ -206,20 +155,18 @@ impl Set {
         while self.next < run {
             _ = self.next_global()?;
         }
-        let (global, id) = (self.next_global()??, batch.ids[index]);
+        let id = batch.ids[index];
+        let may_be_unfinished = self.is_running && run + 1 == self.runs;
+        let global = self.next_global()?.map_err(|error| unfinished_if(may_be_unfinished, error))?;
         let repaired =
             self.partners.as_ref().map(|partners| partners[run].as_ref().map_err(Fault::clone)).transpose()?;
         let mut groups = Vec::new();
         for key @ (group, _) in global.groups() {
             let file = self.groups.get_mut(&key).ok_or(Fatal::Changed)?.as_mut().map_err(|fault| fault.clone())?;
             let position = repaired.map_or(file.claimed - 1, |blocks| blocks[group]);
-            file.passed += 1 + file.blocks.pass(position - file.passed)?;
-            groups.push(GroupBlock::parse(
-                file.blocks.next()?.ok_or(Fatal::Changed)?,
-                &mut file.known,
-                group,
-                &global.config,
-            )?);
+            let is_being_written = may_be_unfinished && position + 1 >= file.count;
+            let block = file.block(position, group, &global);
+            groups.push(block.map_err(|error| unfinished_if(is_being_written, error))?);
         }
         global.add_to(batch, index);
         if batch.fields.has_counts() {
@@ -232,7 +179,45 @@ impl Set {
     }
 }
 
+fn counts<'a>(global: &'a str, runs: usize, groups: &'a GroupFiles) -> Counts<'a> {
+    let counted = |(&(group, _), file): (&GroupKey, &'a Result<GroupFile, Fault>)| {
+        let file = file.as_ref().ok()?;
+        Some(Counted { group, path: &file.path, count: file.count, expected: file.expected })
+    };
+    let files: Vec<Counted> = groups.iter().filter_map(counted).collect();
+    let is_regular = !files.is_empty() && files.len() == groups.len() && files.iter().all(|file| file.expected == runs);
+    Counts { global, runs, files, is_regular }
+}
+
+fn refuse_uneven(groups: &mut GroupFiles, advice: &str) {
+    for (&(group, _), slot) in groups {
+        if let Ok(GroupFile { path, count, expected, .. }) = slot
+            && count != expected
+        {
+            let facts = format!("{} holds {count} blocks but the Global file calls for {expected}", file_name(path));
+            let detail = format!("{facts}, so repetitions cannot be paired. {advice}");
+            *slot = Err(Fault::new(Fault::BLOCK_COUNT, detail).in_group(group));
+        }
+    }
+}
+
+/// A block at the end of a file that a job is writing is not damaged, only incomplete.
+fn unfinished_if(is_being_written: bool, error: anyhow::Error) -> anyhow::Error {
+    if !is_being_written || Fatal::caused(&error) {
+        return error;
+    }
+    Fault::new(Fault::UNFINISHED, format!("the last repetition is taken to be still running: {error:#}")).into()
+}
+
 impl GroupFile {
+    /// Blocks must be asked for in order.
+    fn block(&mut self, position: usize, group: usize, global: &Global) -> Result<GroupBlock> {
+        ensure!(position < self.count, "{} has no block for it", file_name(&self.path));
+        self.passed += 1 + self.blocks.pass(position - self.passed)?;
+        let block = self.blocks.next()?.ok_or(Fatal::Changed)?;
+        Ok(GroupBlock::parse(block, &mut self.known, group, &global.config)?)
+    }
+
     fn open(storage: &Storage, name: &SetName, (group, size): GroupKey, expected: usize) -> Result<Self> {
         let mut missing = None;
         for path in name.group_files(group, size) {

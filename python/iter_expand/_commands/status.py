@@ -1,0 +1,47 @@
+"""Say for each id how many repetitions are finished, running and damaged, and how many more it needs."""
+
+from argparse import ArgumentParser, Namespace
+
+from iter_expand._commands import flags
+from iter_expand._core.errors import users_errors
+from iter_expand._core.sql import hold_sources, quiet
+from iter_expand._study.choices import TIMERS
+from iter_expand._study.printed import Printed, as_text
+from iter_expand._study.status import status
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    flags.source(command)
+    command.add_argument("--repetitions", type=int, metavar="N", help="each id needs N sound runs")
+    command.add_argument(
+        "--margin",
+        type=float,
+        help="each id needs enough runs to know its median to within this fraction, such as 0.05",
+    )
+    command.add_argument(
+        "--metric",
+        choices=TIMERS,
+        default="t_malleability",
+        metavar="METRIC",
+        help="the time that --margin is about. The default is t_malleability",
+    )
+    flags.planned(command)
+    flags.reading(command)
+
+
+def run(arguments: Namespace) -> None:
+    # One bad file must not hide the state of the others.
+    arguments.ignore_errors = True
+    with flags.campaign(arguments) as campaign, users_errors():
+        connection = hold_sources(quiet(campaign.connection))
+        goals = arguments.repetitions, arguments.margin, arguments.metric, arguments.planned
+        ids = status(connection, campaign._source, *goals)
+    counts = ["finished", "running", "damaged"]
+    if arguments.repetitions is not None or arguments.margin is not None:
+        counts.append("needs")
+    rows = [
+        (f"{name}/R{number}" if name else f"R{number}", *(getattr(own, count) for count in counts))
+        for (name, number), own in ids.items()
+    ]
+    total = ("all", *(sum(getattr(own, count) for own in ids.values()) for count in counts))
+    print(as_text(Printed(["id", *counts], [*rows, total])))

@@ -1,0 +1,72 @@
+"""What a kind of figure gives, and the form that the user wants it in."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from iter_expand._core.errors import UsageError
+from iter_expand._study.figures.style import COLUMN_INCHES, log_ticks
+
+LARGEST_INCHES = 60
+
+
+class Plot(NamedTuple):
+    """One pair of axes."""
+
+    draw: Callable[[Axes], None]
+    # The inches of height that it needs.
+    height: float
+
+
+@dataclass
+class Drawing:
+    # From top to bottom.
+    plots: list[Plot]
+    caption: str
+    legend: dict[str, Artist] = field(default_factory=dict)
+    width: float = COLUMN_INCHES
+
+
+@dataclass(frozen=True)
+class Form:
+    scale: str | None = None
+    # Width and height in inches.
+    size: tuple[float, float] | None = None
+    has_caption: bool = False
+    # The user's own, one for each campaign.
+    axes: Sequence[Axes] = ()
+    # The inches that each drawing has, where that is not the drawing's to decide.
+    width: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.scale not in (None, "log", "linear"):
+            raise UsageError(f"the scale must be log or linear, not {self.scale!r}")
+        if self.size and not (len(self.size) == 2 and all(1 <= side <= LARGEST_INCHES for side in self.size)):
+            raise UsageError(f"the size must be a width and a height from 1 to {LARGEST_INCHES} inches")
+
+    def shared_by(self, campaigns: int) -> "Form":
+        if self.axes and len(self.axes) != campaigns:
+            raise UsageError(f"ax must hold one Axes for each campaign, so {campaigns} and not {len(self.axes)}")
+        if self.size:
+            return replace(self, width=self.size[0] / campaigns)
+        return replace(self, width=COLUMN_INCHES) if campaigns > 1 else self
+
+    def fit(self, axes: Axes, values: Collection[float], is_ratio: bool = False) -> None:
+        """Gives the vertical axis a scale and limits that show every value."""
+        least = min(values)
+        greatest = max(values)
+        if self.scale == "log" and least <= 0:
+            raise UsageError(f"a log scale cannot show the value {least:g}; use the linear one")
+        is_wide = least > 0 and greatest > (4 if is_ratio else 20) * least
+        if self.scale == "log" or (self.scale is None and is_wide):
+            room = max((greatest / least) ** 0.07, 1.02)
+            axes.set_yscale("log")
+            axes.set_ylim(least / room, greatest * room)
+            log_ticks(axes.yaxis, values)
+        else:
+            least = least if is_ratio else min(least, 0)
+            room = 0.06 * (greatest - least) or 0.1
+            axes.set_ylim(least - room if least else 0, greatest + room)

@@ -1,0 +1,73 @@
+"""How far each id of a campaign has got, while its jobs may still be writing."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import duckdb
+
+from iter_expand._core.errors import UsageError
+from iter_expand._core.source import Source
+from iter_expand._core.sql import call
+from iter_expand._study.checks import to_resubmit
+from iter_expand._study.choices import FEWEST_RUNS
+
+# A campaign and the number in R<id>.
+Id = tuple[str | None, int]
+
+
+@dataclass
+class Progress:
+    finished: int = 0
+    # Repetitions that have begun to write and not ended. One that died last looks the same.
+    running: int = 0
+    # Runs that cannot be read, or that have a negative timer.
+    damaged: int = 0
+    needs: int = 0
+
+
+def status(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    repetitions: int | None,
+    margin: float | None,
+    metric: str,
+    planned: list[int] | str | None,
+) -> dict[Id, Progress]:
+    source = replace(source, running=True, ignore_errors=True)
+    ids: dict[Id, Progress] = defaultdict(Progress)
+    runs = f"""SELECT campaign, config_id, count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
+        FROM {source.rows("groups")} WHERE group_idx = 0 GROUP BY ALL"""
+    for campaign, config_id, sound, negative in connection.execute(runs).fetchall():
+        if config_id is None:
+            raise UsageError("these runs have no ids, which only raw results and their copies keep; use `check`")
+        ids[campaign, config_id] = Progress(finished=sound, damaged=negative)
+    findings = f"""SELECT campaign, config_id,
+            count(DISTINCT filename) FILTER (check_name IN ('unfinished', 'no_global_file')),
+            count(DISTINCT coalesce(run_id, -1)) FILTER (severity = 'error')
+        FROM {source.rows("findings")} JOIN {call("run_files", source.paths)} USING (filename)
+        WHERE config_id IS NOT NULL GROUP BY ALL"""
+    for campaign, config_id, running, damaged in connection.execute(findings).fetchall():
+        ids[campaign, config_id].running = running
+        ids[campaign, config_id].damaged += damaged
+    if repetitions is not None or planned is not None:
+        for job in to_resubmit(connection, source, repetitions or 1, planned):
+            ids[job.campaign, job.config_id].needs = job.missing
+    if margin is not None:
+        for key, more in _for_margin(connection, source, margin, metric).items():
+            ids[key].needs = max(ids[key].needs, more)
+        for own in ids.values():
+            if own.finished == 0:
+                own.needs = max(own.needs, FEWEST_RUNS)
+    return dict(sorted(ids.items(), key=lambda entry: (entry[0][0] or "", entry[0][1])))
+
+
+def _for_margin(connection: duckdb.DuckDBPyConnection, source: Source, margin: float, metric: str) -> dict[Id, int]:
+    """Of an id with several resizes, the one that needs most counts."""
+    more = f"""SELECT own.campaign, config_id, max(needed - n)
+        FROM {source.rows("resizes")} AS own
+        JOIN {source.rows("repetitions_needed", margin=margin)} AS pooled USING (workload, np, nc, variant)
+        WHERE metric = ? AND pooled.campaign IS NOT DISTINCT FROM own.campaign
+            AND pooled.setup IN (own.setup, own.conditions, concat_ws(', ', own.plan, own.conditions))
+        GROUP BY ALL"""
+    found = connection.execute(more, [metric]).fetchall()
+    return {(campaign, config_id): count or 0 for campaign, config_id, count in found}
