@@ -11,7 +11,7 @@ OTHERS := $(addprefix $(VENV)/duckdb-,1.1.3 1.4.5 1.5.1 1.5.5)
 SUPERSET := $(VENV)/superset
 FUZZ_SECONDS ?= 300
 
-.PHONY: build demo test lint bench wheel cross clients docs superset fuzz valgrind clean
+.PHONY: build demo test browser lint bench wheel cross clients docs superset fuzz valgrind clean
 
 build:
 	python3 tools/build_extension.py --profile $(PROFILE)
@@ -26,6 +26,11 @@ test: build $(VENV)/dev.ok $(OLDEST) $(OTHERS)
 	$(PYTHON) -m pytest -q
 	ITER_EXPAND_API=v1 $(PYTHON) -m pytest -q -m "not once"
 	PYTHONPATH=$(CURDIR)/$(OLDEST) $(PYTHON) -m pytest -q -m "not once"
+
+# The report in Chromium. `CHROMIUM=PATH` names another build of it. On Debian, as root, it is installed if it is missing.
+browser: build $(VENV)/dev.ok
+	test -n "$(CHROMIUM)" || command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
+	ITER_EXPAND_BROWSER=1 $(PYTHON) -m pytest -q tests/browser
 
 lint: $(VENV)/dev.ok
 	cargo fmt --check

@@ -8,12 +8,20 @@ mod files;
 #[allow(unsafe_code)]
 mod hosts;
 mod jobs;
+mod nested;
 pub mod proteo;
 mod stats;
 mod summary;
 
 /// All that the extension offers. A new subject is one folder and one line here.
-const SUBJECTS: &[api::Subject] =
-    &[proteo::SUBJECT, stats::SUBJECT, encode::SUBJECT, summary::SUBJECT, jobs::SUBJECT, benchmarks::SUBJECT];
+const SUBJECTS: &[api::Subject] = &[
+    proteo::SUBJECT,
+    nested::SUBJECT,
+    stats::SUBJECT,
+    encode::SUBJECT,
+    summary::SUBJECT,
+    jobs::SUBJECT,
+    benchmarks::SUBJECT,
+];
 
 hosts::entry_points!(SUBJECTS);

@@ -10,6 +10,9 @@ from support import IS_WINDOWS, ROOT, one
 # These start Unix programs, or a cluster.
 collect_ignore = ["project/test_docs.py", "python/test_cluster.py", "python/test_install.py"] if IS_WINDOWS else []
 
+# `make browser` names that folder.
+collect_ignore_glob = [] if os.environ.get("ITER_EXPAND_BROWSER") else ["browser/*"]
+
 
 @pytest.fixture
 def db():

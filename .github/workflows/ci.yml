@@ -18,6 +18,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+        env:
+          CHROMIUM: /usr/bin/google-chrome
 
   # The job above has the linters and the older releases of DuckDB. This one tests the installed wheel.
   systems:

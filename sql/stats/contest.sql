@@ -24,7 +24,7 @@ WITH __iter_samples AS MATERIALIZED (
 ), __iter_compared AS (
     SELECT *, any_value(own) FILTER (verdict.rank = 1) OVER (PARTITION BY cell) AS best FROM __iter_judged
 )
-SELECT cell, variant, own.n, own.median, verdict.rank, verdict.tied_with_best,
+SELECT cell, variant, own.n, own.median, verdict.rank AS rank, verdict.tied_with_best,
     CASE WHEN own.median > 0 AND best.median > 0 THEN own.median / best.median END AS ratio,
     CASE WHEN verdict.rank = 1 THEN ratio ELSE iter_ratio_interval(ratio, own.log_median_se, best.log_median_se).low END AS ci_low,
     CASE WHEN verdict.rank = 1 THEN ratio ELSE iter_ratio_interval(ratio, own.log_median_se, best.log_median_se).high END AS ci_high

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::selection::Selection;
-use super::value::{Type, Value};
+use super::types::Type;
+use super::value::Value;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -16,6 +17,8 @@ impl Parameter {
     pub const IGNORE_ERRORS: Parameter = Parameter { name: "ignore_errors", ty: || Type::Boolean };
     pub const RUNS: Parameter = Parameter { name: "runs", ty: || Type::BigInt.list() };
     pub const SHARD: Parameter = Parameter { name: "shard", ty: || Type::BigInt.list() };
+    /// The one option that is given by its position, after the source. It must be a function's first.
+    pub const PATH: Parameter = Parameter { name: "path", ty: || Type::Text };
     pub const FILENAME: Parameter = Parameter { name: "filename", ty: || Type::Boolean };
 }
 

@@ -4,7 +4,13 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::value::{Type, Value};
+use arrow::array::Array;
+
+use super::types::Type;
+use super::value::Value;
+
+/// This position, like any after it, is in no array. It stands for NULL.
+pub const NO_ITEM: u32 = 1 << 31;
 
 pub enum Cells<'a> {
     /// For an INTEGER column, without NULL.
@@ -24,6 +30,11 @@ pub enum Cells<'a> {
         ranges: Vec<Option<Range<u32>>>,
     },
     Each(Vec<Value<'a>>),
+    /// The items of an array at these positions. The array is laid out as DuckDB lays out the column's type: a value
+    /// of fixed width is an integer of that width, whatever it means.
+    Picked(&'a dyn Array, &'a [u32]),
+    /// The same for stretches of items, end to end. One that starts at `NO_ITEM` or later is so many NULLs.
+    Stretches(&'a dyn Array, &'a [Range<u32>]),
     /// Each of these cells stands for some consecutive rows.
     Repeated(Box<Cells<'a>>, &'a Repeats),
 }
@@ -91,6 +102,8 @@ impl Cells<'_> {
             Cells::Words { picks, .. } => picks.len(),
             Cells::Lists { ranges, .. } => ranges.len(),
             Cells::Each(cells) => cells.len(),
+            Cells::Picked(_, picks) => picks.len(),
+            Cells::Stretches(_, stretches) => stretches.iter().map(Range::len).sum(),
             Cells::Repeated(_, repeats) => repeats.rows(),
         }
     }
@@ -109,6 +122,7 @@ impl Cells<'_> {
                 ranges[row].clone().map(list).into()
             }
             (Cells::Each(cells), _) => cells[row].clone(),
+            (Cells::Picked(..) | Cells::Stretches(..), _) => unreachable!("only DuckDB has tables that give arrays"),
             (Cells::Repeated(cells, repeats), _) => cells.get(repeats.owners()[row] as usize, ty),
         }
     }

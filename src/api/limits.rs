@@ -2,6 +2,8 @@
 
 /// Bytes in one line of a text file, or in one JSON record.
 pub const LINE_BYTES: usize = 128 << 20;
+/// Bytes in one JSON document of nested records.
+pub const DOCUMENT_BYTES: usize = 1 << 30;
 /// Process groups in a run.
 pub const GROUPS: usize = 10_000;
 /// Stages in a run, over all its phases; also the number of phases.
@@ -22,7 +24,7 @@ pub const PAIRINGS: usize = 1_000_000;
 pub const NODES: usize = 1_000_000;
 /// Bytes in one node list's names, once expanded.
 pub const NODE_LIST_BYTES: usize = 64 << 20;
-/// Columns of an encoded table, and attributes of an ARFF file.
+/// Columns of an encoded or an expanded table, and attributes of an ARFF file.
 pub const COLUMNS: usize = 10_000;
 /// Bins of one column.
 pub const BINS: usize = 1_000_000;

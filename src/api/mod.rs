@@ -16,10 +16,11 @@ mod subject;
 mod table;
 #[cfg(test)]
 pub mod testing;
+mod types;
 mod value;
 
 pub use arguments::{Arguments, Parameter, paths};
-pub use cells::{Cells, Repeats};
+pub use cells::{Cells, NO_ITEM, Repeats};
 pub use failure::Fatal;
 pub use file_system::{File, FileSystem, Files, Missing, SETTINGS};
 pub use panics::contain;
@@ -30,4 +31,5 @@ pub use selection::{Admitted, Condition, Selection, overlaps};
 pub use statement::{Statement, locked};
 pub use subject::{Relation, Stored, Subject};
 pub use table::{Cursor, Function, Heading, Scan, Table, row_key};
-pub use value::{Type, Value, quoted};
+pub use types::{Kept, Type};
+pub use value::{Value, quoted};

@@ -8,7 +8,8 @@ use super::cells::Cells;
 use super::selection::Condition;
 use super::statement::Statement;
 use super::table::{Cursor, Heading, Scan, Table};
-use super::value::{Type, Value};
+use super::types::Type;
+use super::value::Value;
 
 type Get<R> = Box<dyn for<'a> Fn(&'a R) -> Value<'a> + Send + Sync>;
 type FillRows<R> = Box<dyn for<'a> Fn(&'a [R]) -> Cells<'a> + Send + Sync>;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cells::Cells;
-use super::value::{Type, Value};
+use super::types::Type;
+use super::value::Value;
 
 pub struct Scalar {
     pub name: &'static str,

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::ops::{Range, RangeInclusive};
 
 use super::cells::Cells;
-use super::value::{Type, Value};
+use super::types::Type;
+use super::value::Value;
 
 #[derive(Clone)]
 pub struct Selection {
@@ -103,6 +104,20 @@ impl Admitted {
         self.numbers.extend(other.numbers);
         self.texts.extend(other.texts);
         Admitted { null: self.null || other.null, ..self }
+    }
+
+    pub fn admits_null(&self) -> bool {
+        self.null
+    }
+
+    /// Whether any number from `least` to `greatest` may pass. DuckDB sorts NaN above them all, so that always may.
+    pub fn admits_numbers(&self, least: f64, greatest: f64) -> bool {
+        !self.numbers.iter().all(|range| *range.start() > greatest || *range.end() < least) || greatest.is_nan()
+    }
+
+    /// The same for texts, in the order of their bytes.
+    pub fn admits_texts(&self, least: &[u8], greatest: &[u8]) -> bool {
+        self.texts.iter().any(|text| (least..=greatest).contains(&text.as_bytes()))
     }
 
     /// Clears the flag of each cell that is not admitted.

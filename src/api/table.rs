@@ -13,9 +13,9 @@ use super::cells::Cells;
 use super::file_system::Files;
 use super::selection::Condition;
 use super::statement::Statement;
-use super::value::Type;
+use super::types::Type;
 
-/// A table function. Its one positional argument is the source.
+/// A table function. Its first argument is the source.
 pub struct Function {
     pub name: &'static str,
     pub help: &'static str,

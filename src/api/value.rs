@@ -1,4 +1,4 @@
-//! The types and values that pass between file formats, tables and hosts.
+//! The values that pass between file formats, tables and hosts.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,79 +6,7 @@ use std::mem::ManuallyDrop;
 
 use anyhow::{Context, Result, bail};
 
-/// The SQL type of a column, an argument or a result.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Type {
-    /// Not known: a parameter that takes anything, or a column that has held only NULL.
-    Any,
-    Boolean,
-    Integer,
-    BigInt,
-    /// A value past BIGINT is held as the text of its digits.
-    UBigInt,
-    Double,
-    Text,
-    Blob,
-    Date,
-    Timestamp,
-    TimestampTz,
-    /// Its values are positions in this list, as `Value::Int`.
-    Enum(Vec<String>),
-    List(Box<Type>),
-    Struct(Vec<(String, Type)>),
-    /// From text to text. Its cells are written as lists of the struct here, a key and a value.
-    Map(Box<Type>),
-}
-
-impl Type {
-    pub fn list(self) -> Type {
-        Type::List(Box::new(self))
-    }
-
-    pub fn text_map() -> Type {
-        Type::Map(Box::new(Type::Struct(["key", "value"].map(|name| (name.into(), Type::Text)).into())))
-    }
-
-    /// What a list holds. Any other type is its own item.
-    pub fn item(&self) -> &Type {
-        if let Type::List(item) = self { item } else { self }
-    }
-
-    /// The narrowest type that holds values of both. Text holds everything.
-    pub fn unify(self, other: Type) -> Type {
-        use Type::*;
-        match (self, other) {
-            (Any, ty) | (ty, Any) => ty,
-            (a, b) if a == b => a,
-            (Integer | BigInt, Integer | BigInt) => BigInt,
-            (Integer | BigInt | Double, Integer | BigInt | Double) => Double,
-            (List(a), List(b)) => a.unify(*b).list(),
-            _ => Text,
-        }
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Type::Any => "ANY",
-            Type::Boolean => "BOOLEAN",
-            Type::Integer => "INTEGER",
-            Type::BigInt => "BIGINT",
-            Type::UBigInt => "UBIGINT",
-            Type::Double => "DOUBLE",
-            Type::Text => "VARCHAR",
-            Type::Blob => "BLOB",
-            Type::Date => "DATE",
-            Type::Timestamp => "TIMESTAMP",
-            Type::TimestampTz => "TIMESTAMPTZ",
-            Type::Enum(_) => "ENUM",
-            Type::Struct(_) => "STRUCT",
-            Type::Map(_) => "MAP(VARCHAR, VARCHAR)",
-            Type::List(item) => return write!(f, "{item}[]"),
-        })
-    }
-}
+use super::types::Type;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value<'a> {

@@ -13,12 +13,18 @@ pub enum Spelling {
     Uuid,
     /// Months, days and milliseconds.
     Interval,
+    /// It is text already.
+    Json,
 }
 
 impl Spelling {
     /// By the name of the extension type that Arrow files give a field.
     pub fn of_arrow(field: &Field) -> Option<Self> {
-        (field.extension_type_name() == Some("arrow.uuid")).then_some(Spelling::Uuid)
+        match field.extension_type_name()? {
+            "arrow.uuid" => Some(Spelling::Uuid),
+            "arrow.json" => Some(Spelling::Json),
+            _ => None,
+        }
     }
 
     fn text(self, bytes: &[u8]) -> Result<String> {

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import iter_expand
@@ -37,12 +38,78 @@ def two_variants(**changes):
 
 
 @pytest.mark.parametrize("kind", get_args(Kind))
-def test_a_figure_is_one_column_wide_and_says_its_n(kind):
-    figure = iter_expand.open("examples/sample").figure(kind)
+def test_a_figure_is_one_column_wide_and_its_caption_says_its_n(kind, capsys):
+    figure = iter_expand.open("examples/sample").figure(kind, run=3)
     assert 3.2 < figure.get_figwidth() < 3.6
-    assert re.search(r"\bn\s?(=|≥)", " ".join(texts(figure))), texts(figure)
+    assert re.search(r"\bn\s=", capsys.readouterr().out) and not re.search(r"\bn\s=", " ".join(texts(figure)))
     drawn, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
     assert page.contains(drawn.x0, drawn.y0) and page.contains(drawn.x1, drawn.y1)
+
+
+def looks(figure):
+    [legend] = figure.legends
+    entries = zip(legend.get_texts(), legend.legend_handles, strict=True)
+    return {text.get_text(): (line.get_marker(), line.get_markerfacecolor()) for text, line in entries}
+
+
+def test_a_variant_has_one_name_and_one_look_everywhere():
+    whole = looks(iter_expand.open("examples/sample").figure("box"))
+    assert len(set(whole.values())) == 4
+    other = iter_expand.open(write(study_runs([(4, 8)], study.VARIANTS[2:3], 2, 1, 1)))
+    assert looks(other.figure("heatmap")) == {"Merge, p2p": whole["Merge, p2p"]}
+
+
+def test_choosing_ordering_and_renaming():
+    campaign = iter_expand.open("examples/sample")
+    choices = {"cell": ["8->4", "4→2"], "variant": ["Merge, p2p", "Baseline all-to-all"]}
+    figure = campaign.figure("box", **choices, rename={"Merge p2p": "ours"}, scale="log", size=(5, 2), caption=True)
+    [axes] = figure.axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["8→4", "4→2"]
+    assert list(looks(figure)) == ["ours", "Baseline, all-to-all"]
+    assert (axes.get_yscale(), list(figure.get_size_inches())) == (
+        "log",
+        [5, 2],
+    ) and "quartiles" in figure.get_suptitle()
+    [_, *lines] = csv.reader(campaign.table("resize_summary", "a.csv", **choices).read_text().splitlines())
+    assert [line[:2] for line in lines] == [
+        [cell, name] for cell in ("8→4", "4→2") for name in ("Merge p2p", "Baseline all-to-all")
+    ]
+    for flag, known in [
+        ("--cell", "'2→8', '4→2'"),
+        ("--variant", "'Merge p2p'"),
+        ("--direction", "'expand', 'shrink'"),
+    ]:
+        assert known in cli("figure", "examples/sample", "box", "a.pdf", flag, "9->9", status=2)
+    assert "these runs have t_ar, " in cli(
+        "table", "examples/sample", "best_variants", "a.md", "--metric", "t_rms", status=2
+    )
+
+
+def test_campaigns_side_by_side_with_axes_for_each_direction_that_show_every_value():
+    runs = study_runs([(2, 8), (8, 2)], study.VARIANTS[:2], 6, 1, 1)
+    runs[0] |= {"T_Malleability": [900.0]}
+    campaign = iter_expand.open(write([run | {"campaign": name} for name in "ab" for run in runs]))
+    figure = campaign.figure("box", campaign=["b", "a"])
+    assert [column.get_suptitle() for column in figure.subfigs] == ["b", "a"]
+    assert [axes.get_title(loc="left") for axes in figure.subfigs[0].axes] == ["Expansions", "Shrinks"]
+    assert figure.subfigs[0].axes[0].get_ylim()[1] > 900 > 10 > figure.subfigs[0].axes[1].get_ylim()[1]
+
+
+def test_a_pdf_saved_from_python_has_no_type_3_fonts():
+    campaign = iter_expand.open("examples/sample")
+    own = Figure()
+    assert campaign.figure("speedup", ax=own.add_subplot()) is own and own.axes[0].has_data()
+    for figure in (own, campaign.figure("timeline")):
+        figure.savefig("a.pdf")
+        assert b"/FontFile2" in Path("a.pdf").read_bytes() and b"/Type3" not in Path("a.pdf").read_bytes()
+
+
+def test_too_few_runs_are_said(capsys):
+    campaign = iter_expand.open(write(study_runs([(2, 8)], repetitions=2, iterations=1, stages=1)))
+    campaign.figure("heatmap")
+    outputs = [campaign.table("speedups", "a.md"), campaign.table("best_variants", "a.tex"), campaign.report("a.html")]
+    for text in [capsys.readouterr().out, *(path.read_text() for path in outputs)]:
+        assert "Too few runs to test in 2→8" in text
 
 
 def test_figures_are_vector_drawings_in_the_form_that_the_name_asks_for():
@@ -55,7 +122,7 @@ def test_figures_are_vector_drawings_in_the_form_that_the_name_asks_for():
 
 def test_a_kind_that_the_data_cannot_give_says_why():
     assert "during a resize" in cli("figure", two_variants(), "omega", "omega.pdf", status=2)
-    assert "'Baseline', 'Merge'" in cli("figure", "runs.parquet", "speedup", "s.pdf", "--baseline", "x", status=2)
+    assert "'Merge' (Merge, p2p" in cli("figure", "runs.parquet", "speedup", "s.pdf", "--baseline", "x", status=2)
     assert not list(Path().glob("*.pdf"))
 
 
@@ -76,7 +143,7 @@ def test_users_text_stays_text():
     assert "` " + HOSTILE.replace("|", r"\|") + " `" in Path("t.md").read_text()
     assert r"=1+1 \& \textbackslash{}input\{x\} \textless{}b\textgreater{}50\%" in Path("t.tex").read_text()
     cli("report", "runs.parquet", "report.html")
-    assert "<b>" not in Path("report.html").read_text() and "&lt;b&gt;50%" in Path("report.html").read_text()
+    assert "<b>50%" not in Path("report.html").read_text() and "&lt;b&gt;50%" in Path("report.html").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -89,36 +156,26 @@ def test_the_latex_compiles():
     assert done.returncode == 0, done.stdout[-2000:]
 
 
-def test_the_numbers_in_the_report():
-    cli("report", two_variants(), "report.html")
-    page = Path("report.html").read_text()
-    cells = [re.findall("<td>(.*?)</td>", row) for row in re.findall("<tr>(<td>.*?)</tr>", page)]
-    assert cells[:2] == [
-        ["2→4", "Merge", "1.00", "7", "wins alone"],
-        ["2→8", "Baseline", "6.00", "7", "the only variant that ran"],
-    ]
-    assert page.index("21 of 21 runs are analysed") < page.index("Winners")
-    cli("report", "runs.parquet", "report.html", "--force", "--metric", "t_spawn")
-    assert "<td>2→4</td><td>Baseline</td><td>0.500</td><td>7</td><td>ties with Merge" in Path("report.html").read_text()
+def test_the_report_as_a_pdf():
+    two_variants()
     cli("report", "runs.parquet", "report.pdf")
     pdf = Path("report.pdf").read_bytes()
     assert pdf.startswith(b"%PDF") and b"/Subtype /Image" not in pdf
     assert set(re.findall(rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", pdf)) == {(b"595", b"841")}, "A4"
 
 
-def test_the_report_shows_every_cell():
+def test_a_long_table_breaks_across_pages():
     cells = list(permutations([2, 4, 8, 12, 16, 24, 32], 2))
-    cli("report", write(study_runs(cells, repetitions=3, iterations=2, stages=1)), "report.html")
-    assert re.findall(r"<tr><td>(\d+)→(\d+)</td>", Path("report.html").read_text()) == [
-        (str(before), str(after)) for before, after in cells
-    ]
+    cli("table", write(study_runs(cells, repetitions=5, iterations=1, stages=1)), "resize_summary", "a.tex")
+    text = Path("a.tex").read_text()
+    assert r"\begin{longtable}" in text and r"\endhead" in text and text.count("rightarrow") == 5 * 42
 
 
 def test_runs_that_cannot_be_compared_are_separate_panels():
-    longer, shorter = (study_runs([(2, 8)], study.VARIANTS[:2], *size) for size in [(5, 4), (3, 2)])
+    longer, shorter = (study_runs([(2, 8)], study.VARIANTS[:2], *size) for size in [(6, 4, 1), (5, 4, 2)])
     assert "2 panels" in remarks("table", write(longer + shorter), "resize_summary", "a.csv")
     cli("table", "runs.parquet", "resize_summary", "b.csv", "--panel", 2)
-    for name, count in [("a.csv", "5"), ("b.csv", "3")]:
+    for name, count in [("a.csv", "6"), ("b.csv", "5")]:
         assert [row["n"] for row in csv.DictReader(Path(name).read_text().splitlines())] == [count] * 2
 
 

@@ -7,9 +7,9 @@ use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::datatypes::*;
 use arrow::util::display::array_value_to_string;
 
-use super::columnar::{Columnar, Items};
 use super::row::{Placement, is_extra};
 use crate::api::{Type, Value};
+use crate::files::parquet::{Columnar, Items};
 use crate::proteo::model::Batch;
 
 /// Adds the runs of `table`, which has the columns of `placement` and no others, to a batch that has counted them.

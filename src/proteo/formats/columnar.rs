@@ -3,27 +3,8 @@
 use parquet::data_type::ByteArray;
 
 use crate::api::Value;
+use crate::files::parquet::{Columnar, Items};
 use crate::proteo::model::{Batch, Field, Item, Store};
-
-#[derive(Default)]
-pub struct Columnar {
-    /// As in a `Store`. There are as many levels as the field has.
-    pub offsets: Vec<Vec<u32>>,
-    /// For each level and then for the items, the positions that are NULL, in ascending order.
-    pub nulls: Vec<Vec<u32>>,
-    /// One for each position, also for those that are NULL.
-    pub items: Items,
-}
-
-#[derive(Default)]
-pub enum Items {
-    /// Only the lengths of the lists were asked for.
-    #[default]
-    Unread,
-    Wholes(Vec<i64>),
-    Reals(Vec<f64>),
-    Texts(Vec<ByteArray>),
-}
 
 impl Columnar {
     pub fn add_to(mut self, batch: &mut Batch, field: Field) {

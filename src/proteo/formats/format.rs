@@ -9,7 +9,8 @@ use crate::files::Storage;
 use crate::proteo::model::{Batch, Fault, Fields};
 
 /// For the errors about a file that holds something else.
-pub const OTHER_HARNESSES: &str = "Results of other benchmark harnesses are read by bench_expand";
+pub const OTHER_READERS: &str = "Results of other benchmark harnesses are read by bench_expand. \
+    For any other nested records, nested_paths lists what nested_expand can expand";
 
 /// What a query wants of each run.
 #[derive(Clone, Default)]
@@ -102,9 +103,6 @@ pub struct Survey {
     /// What `convert` stored with the runs, as JSON.
     pub history: Option<String>,
 }
-
-/// The key of that history, in Parquet's metadata and in the `attrs` of a pickled table.
-pub const HISTORY_KEY: &str = "iter_expand_history";
 
 pub trait Format: Sync {
     /// As `run_files` shows it.

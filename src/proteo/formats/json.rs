@@ -4,11 +4,10 @@ use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::format::OTHER_HARNESSES;
 use super::records::{Records, TextTable, mentions_runs};
 use crate::api::{Type, Value, limits};
 use crate::files::{Input, Lines, Storage, json};
-use crate::proteo::model::Field;
+use crate::proteo::model::{Fault, Field};
 
 const ADVICE: &str = "write runs with DataFrame.to_json(orient='records')";
 
@@ -25,7 +24,7 @@ fn open(storage: &Storage, path: &str) -> Result<Box<dyn Records>> {
     let is_empty = first == b'[' && peek(&mut input)? == Some(b']');
     ensure!(
         is_empty || mentions_runs(storage, path)?,
-        "it holds no runs, as nothing in it is called Total_Groups; {ADVICE}. {OTHER_HARNESSES}"
+        Fault::new(Fault::NO_RUNS, "it holds no runs of Proteo, as nothing in it is called Total_Groups")
     );
     Ok(if first == b'[' {
         Box::new(Array { input, record: Vec::new(), number: 0 })

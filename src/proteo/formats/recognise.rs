@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::csv::CSV;
 use super::format::{Format, Request};
-use super::ipc::{self, Ipc};
+use super::ipc::Ipc;
 use super::json::JSON;
 use super::parquet::Parquet;
 use super::pickle::Pickle;
@@ -12,7 +12,7 @@ use super::raw::Raw;
 pub use super::raw::{dead_repetitions, names};
 use super::records::mentions_runs;
 use crate::api::contain;
-use crate::files::{Storage, extension, is_archive};
+use crate::files::{Storage, TableKind, extension, is_archive};
 use crate::proteo::model::{Fault, Fields};
 
 /// A format of tables. Where a folder has several, only those of the lowest rank are read: its pickles and CSV files
@@ -21,19 +21,19 @@ use crate::proteo::model::{Fault, Fields};
 pub struct TableFormat {
     pub format: &'static dyn Format,
     pub rank: usize,
-    endings: &'static [&'static str],
 }
 
-const TABLE_FORMATS: [TableFormat; 5] = [
-    TableFormat { format: &Parquet, rank: 0, endings: &["parquet", "parq", "pq"] },
-    TableFormat { format: &Ipc, rank: 0, endings: &["arrow", "arrows", "feather", "ipc"] },
-    TableFormat { format: &JSON, rank: 0, endings: &["json", "jsonl", "ndjson"] },
-    TableFormat { format: &Pickle, rank: 1, endings: &["pkl", "pickle"] },
-    TableFormat { format: &CSV, rank: 2, endings: &["csv", "tsv"] },
-];
-
-/// pandas' manual adds the codec of a Parquet file's pages to its name, as in `runs.parquet.gzip`.
-const PAGE_CODECS: [&str; 6] = ["gzip", "snappy", "zstd", "brotli", "br", "lz4"];
+impl From<TableKind> for TableFormat {
+    fn from(kind: TableKind) -> Self {
+        match kind {
+            TableKind::Parquet => TableFormat { format: &Parquet, rank: 0 },
+            TableKind::Arrow => TableFormat { format: &Ipc, rank: 0 },
+            TableKind::Json => TableFormat { format: &JSON, rank: 0 },
+            TableKind::Pickle => TableFormat { format: &Pickle, rank: 1 },
+            TableKind::Csv => TableFormat { format: &CSV, rank: 2 },
+        }
+    }
+}
 
 /// By its name. Where that says nothing, as for a pipe, by its first bytes. Parquet's reader refuses all else.
 pub fn format_of(storage: &Storage, path: &str) -> &'static dyn Format {
@@ -45,24 +45,12 @@ pub fn by_name(path: &str) -> Option<&'static dyn Format> {
 }
 
 pub fn table_format(path: &str) -> Option<TableFormat> {
-    let (plain, mut ending) = extension(path);
-    if PAGE_CODECS.contains(&ending.as_str()) {
-        let before = extension(&plain[..plain.len() - ending.len() - 1]).1;
-        ending = if TABLE_FORMATS[0].endings.contains(&before.as_str()) { before } else { ending };
-    }
-    TABLE_FORMATS.into_iter().find(|table| table.endings.contains(&ending.as_str()))
+    TableKind::by_name(path).map(TableFormat::from)
 }
 
 pub fn by_content(storage: &Storage, path: &str) -> Option<&'static dyn Format> {
-    let mut start = Vec::new();
-    storage.read(path).ok()?.0.take(8).read_to_end(&mut start).ok()?;
-    match start[..] {
-        _ if start.starts_with(ipc::FILE_MAGIC) || start.starts_with(ipc::CONTINUATION) => Some(&Ipc),
-        [0x80, 2..=5, ..] => Some(&Pickle),
-        [b'[' | b'{', ..] => Some(&JSON),
-        [b'P', b'A', b'R', b'1' | b'E', ..] => Some(&Parquet),
-        _ => mentions_runs(storage, path).ok()?.then_some(&CSV as _),
-    }
+    let as_text = || mentions_runs(storage, path).ok()?.then_some(TableKind::Csv);
+    TableKind::by_content(storage, path).or_else(as_text).map(|kind| TableFormat::from(kind).format)
 }
 
 /// Whether a file can be read and is plainly something else. A damaged file may hold runs, so it counts as no.

@@ -1,6 +1,6 @@
 //! A run from the named cells of a table's row, whatever their types. Every table format can fall back on this.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::format::Request;
 use super::literal;
@@ -72,7 +72,11 @@ impl Placement {
             let detail = format!("missing column {}, which every Proteo runs table has", missing.join(", "));
             let has_totals = position(Field::TotalGroups.name())?.or(position(Field::TotalResizes.name())?).is_some();
             let is_foreign = !has_totals && missing.contains(&Field::TotalGroups.name());
-            bail!(Fault::new(if is_foreign { Fault::NO_RUNS } else { "missing_column" }, detail));
+            ensure!(
+                !is_foreign,
+                Fault::new(Fault::NO_RUNS, "it holds no runs of Proteo, as it has no column Total_Groups")
+            );
+            bail!(Fault::new("missing_column", detail));
         }
         let mut extras = Vec::new();
         for wanted in &request.extras {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::numbering::{Numbering, RunFile};
 use super::partitions::Constants;
 use crate::api::{Fatal, contain, overlaps};
-use crate::proteo::formats::format::{IsWanted, Reader, Request};
+use crate::proteo::formats::format::{IsWanted, OTHER_READERS, Reader, Request};
 use crate::proteo::model::{Batch, Fault, Rejection, codes, has_sound_settings, validate};
 
 #[derive(Clone, Default)]
@@ -60,6 +60,7 @@ impl Schedule {
             first.get_or_insert(Rejection { filename: file.path.clone(), run_id: None, faults: vec![fault] });
         }
         first.map_or(Ok(()), |rejection| {
+            ensure!(rejection.faults[0].check != Fault::NO_RUNS, "{rejection}\n{OTHER_READERS}.");
             bail!("{rejection}\nNo file of the source can be read, so there are no runs to keep.")
         })
     }

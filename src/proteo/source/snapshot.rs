@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::files::{Match, Storage, extension, file_name, is_hidden, resolve, sort_naturally};
-use crate::proteo::formats::format::{Format, OTHER_HARNESSES};
+use crate::proteo::formats::format::{Format, OTHER_READERS};
 use crate::proteo::formats::recognise::{format_of, is_configuration, names, table_format};
 
 /// How far below a folder without results they are looked for.
@@ -53,10 +53,10 @@ impl Search<'_> {
         };
         ensure!(
             !found.is_empty(),
-            "{path}: found no R*_Global.out, Parquet, Arrow or JSON files, and no pickle or CSV file of runs. {OTHER_HARNESSES}"
+            "{path}: found no R*_Global.out, Parquet, Arrow or JSON files, and no pickle or CSV file of runs. {OTHER_READERS}"
         );
         if let Some(path) = found.iter().find(|path| extension(path).1 == "out" && !names::is_global(path)) {
-            bail!("{path}: name the R*_Global.out file of a result set, or its directory. {OTHER_HARNESSES}");
+            bail!("{path}: name the R*_Global.out file of a result set, or its directory. {OTHER_READERS}");
         }
         if is_configuration(self.storage, &found[0]) {
             bail!(

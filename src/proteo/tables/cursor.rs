@@ -9,7 +9,7 @@ use super::column::Column;
 use super::grain::Grain;
 use super::window::Window;
 use crate::api::{Admitted, Cells, Cursor, Repeats, quote, row_key};
-use crate::proteo::formats::format::Pairing;
+use crate::proteo::formats::format::{OTHER_READERS, Pairing};
 use crate::proteo::model::{Batch, Fault, Fields, Rejection, Segment};
 use crate::proteo::source::Batches;
 
@@ -28,6 +28,7 @@ pub struct Query {
 pub fn refusal(bad: &Rejection, paths: &[String]) -> anyhow::Error {
     let source = if let [path] = paths { quote::text(path) } else { "...".into() };
     match bad.faults[0].check {
+        Fault::NO_RUNS => anyhow!("{bad}\n{OTHER_READERS}."),
         Fault::OWN_COLUMN => {
             anyhow!("{bad}\nLeave that column out, or make such cells NULL with ignore_errors := true.")
         }

@@ -10,7 +10,7 @@ use super::options;
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Fatal, Files, Function, Parameter, Table, Type::*, Value, rows};
 use crate::files::Storage;
-use crate::proteo::formats::format::{Pairing, Repair};
+use crate::proteo::formats::format::{OTHER_READERS, Pairing, Repair};
 use crate::proteo::model::tallies::{Codings, Mispaired, Overwritten, Repetitions, Verdict, too_few};
 use crate::proteo::model::{Batch, Fault, Fields, warnings};
 use crate::proteo::source::{Batches, PassedOver, RunFile, Schedule, Source, Unfinished};
@@ -221,7 +221,12 @@ impl Checker {
             // A run that a repair withholds is lost for good, so that stays an error.
             let first = &bad.faults[0];
             let is_error = !self.pairing.excuses(first) || first.check == Fault::WITHHELD;
-            found.extend(bad.faults.into_iter().map(|fault| finding(is_error, bad.run_id, fault)));
+            for mut fault in bad.faults {
+                if fault.check == Fault::NO_RUNS {
+                    fault.detail += &format!(". {OTHER_READERS}");
+                }
+                found.push(finding(is_error, bad.run_id, fault));
+            }
         }
         found.retain(|finding| finding.run_id.is_none_or(|id| self.selected.contains(&id)));
         found.sort_by_key(|finding| (finding.run_id, !finding.is_error));

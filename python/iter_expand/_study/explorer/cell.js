@@ -22,12 +22,12 @@ function drawCell(selection) {
 function byVariant(section, id, panel, entries, options) {
   const labelWidth = Math.min(210, section.clientWidth * 0.36);
   const names = entries.map((entry) => `${letter(entry.variant)}  ${panel.variants[entry.variant].name}`);
-  const rowHeight = names.some((name) => name.length * 6 > 2 * labelWidth) ? 42 : 30;
+  const rowHeight = names.some((name) => name.length * 6 > 2 * labelWidth) ? 44 : 34;
   chart(section, id, 54 + (options.legend ? 40 : 0) + rowHeight * entries.length, {
     grid: { left: labelWidth + 10, right: 18, top: options.legend ? 46 : 6, bottom: 46 },
     yAxis: {
       type: "category", data: names, inverse: true, axisTick: { show: false }, axisLine: { show: false },
-      axisLabel: { width: labelWidth, overflow: "break", interval: 0, fontSize: 11, color: INK },
+      axisLabel: { width: labelWidth, overflow: "break", interval: 0, fontSize: 11, lineHeight: 13, color: INK },
     },
     ...options,
   });

@@ -52,7 +52,7 @@ function drawOverview({ panel, metric, cell: selected }) {
     const isSelected = name === selected;
     return {
       value: [after.indexOf(cell.nc), before.indexOf(cell.np), winner.variant],
-      label: { show: true, color: INK, fontSize: isNarrow ? 9 : 12, formatter: () => `${title}\n${figure}` },
+      label: { show: true, color: INK, fontSize: isNarrow ? 9 : 12, lineHeight: isNarrow ? 12 : 16, formatter: () => `${title}\n${figure}` },
       itemStyle: { borderColor: isSelected ? INK : "white", borderWidth: isSelected ? 2.5 : 1, borderRadius: 4 },
       lines: [name, variant.name, `median ${shown(winner.median)} s of ${winner.n} runs`, capitalised(words)],
       selects: { cell: name, run: null },

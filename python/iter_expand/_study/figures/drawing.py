@@ -67,6 +67,8 @@ class Form:
             axes.set_ylim(least / room, greatest * room)
             log_ticks(axes.yaxis, values)
         else:
-            least = least if is_ratio else min(least, 0)
+            # Times that lie close together would be one line on an axis that starts at 0.
+            if not is_ratio and least < greatest / 3:
+                least = min(least, 0)
             room = 0.06 * (greatest - least) or 0.1
             axes.set_ylim(least - room if least else 0, greatest + room)

@@ -81,7 +81,7 @@ def parts(study: Study, form: Form) -> Drawing:
     legend: dict[str, Artist] = {part: Patch(**fill) for part, fill in fills.items()}
     legend[WHOLE] = Line2D([], [], **WHOLE_MARK)
     longest = max(len(bar) for bars in by_direction.values() for bar in bars)
-    return Drawing(plots, caption, legend, form.width or max(COLUMN_INCHES, 1.7 + 0.045 * longest))
+    return Drawing(plots, caption, legend, form.width or max(COLUMN_INCHES, 1.3 + 0.045 * longest))
 
 
 def _fill(index: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ use super::calls::{c_string, filled, guard, reported};
 use super::files::ContextFiles;
 use super::types::{parameter_type, result_type, take_value};
 use super::vector::FlatVector;
-use crate::api::{Arguments, Cursor, Files, Function, Type, contain, paths};
+use crate::api::{Arguments, Cursor, Files, Function, Parameter, Type, contain, paths};
 use crate::hosts::duckdb::handle::{Owned, boxed, drop_boxed};
 use crate::hosts::duckdb::output::Output;
 use crate::hosts::duckdb::scan::{Bound, Running};
@@ -20,12 +20,23 @@ type Local = Option<Box<dyn Cursor>>;
 type NextChunk = unsafe extern "C" fn(duckdb_function_info, duckdb_data_chunk);
 
 pub fn register(connection: &Owned<_duckdb_connection>, function: &'static Function) -> Result<()> {
+    // This API has no optional arguments by position, so a function with a path gets a second form.
+    if function.options.contains(&Parameter::PATH) {
+        register_form(connection, function, true)?;
+    }
+    register_form(connection, function, false)
+}
+
+fn register_form(connection: &Owned<_duckdb_connection>, function: &'static Function, has_path: bool) -> Result<()> {
     // SAFETY: DuckDB copies names and types. The extra info is static, and `bind` reads it back as what it is.
     // DuckDB is C++, so it can call a function that unwinds.
     unsafe {
         let handle = Owned::new(duckdb_create_table_function(), duckdb_destroy_table_function);
         duckdb_table_function_set_name(handle.raw(), c_string(function.name).as_ptr());
         duckdb_table_function_add_parameter(handle.raw(), parameter_type(&Type::Any).raw());
+        if has_path {
+            duckdb_table_function_add_parameter(handle.raw(), parameter_type(&Type::Text).raw());
+        }
         for option in function.options {
             duckdb_table_function_add_named_parameter(
                 handle.raw(),
@@ -59,9 +70,12 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
             let mut arguments =
                 Arguments { source: paths(&take_value(duckdb_bind_get_parameter(info, 0))?)?, ..Arguments::default() };
             for &option in function.options {
-                arguments
-                    .options
-                    .push((option, take_value(duckdb_bind_get_named_parameter(info, c_string(option.name).as_ptr()))?));
+                let value = if option == Parameter::PATH && duckdb_bind_get_parameter_count(info) > 1 {
+                    duckdb_bind_get_parameter(info, 1)
+                } else {
+                    duckdb_bind_get_named_parameter(info, c_string(option.name).as_ptr())
+                };
+                arguments.options.push((option, take_value(value)?));
             }
             let context =
                 filled(|raw| duckdb_table_function_get_client_context(info, raw), duckdb_destroy_client_context);

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use libduckdb_sys::*;
 
 use super::calls::{c_string, owned_string};
-use crate::api::{Type, Value};
+use crate::api::{Kept, Type, Value};
 use crate::hosts::duckdb::handle::Owned;
 
 pub type LogicalType = Owned<_duckdb_logical_type>;
@@ -41,7 +41,28 @@ pub fn result_type(ty: &Type) -> LogicalType {
                 duckdb_create_enum_type(names.as_mut_ptr(), names.len() as idx_t)
             }
             Type::List(item) => duckdb_create_list_type(result_type(item).raw()),
-            Type::Map(_) => duckdb_create_map_type(result_type(&Type::Text).raw(), result_type(&Type::Text).raw()),
+            Type::Map(entry) => {
+                let parts: Vec<LogicalType> = entry.field_types().map(result_type).collect();
+                duckdb_create_map_type(parts[0].raw(), parts[1].raw())
+            }
+            Type::Kept(kept) => match *kept {
+                Kept::TinyInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TINYINT),
+                Kept::SmallInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_SMALLINT),
+                Kept::UTinyInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_UTINYINT),
+                Kept::USmallInt => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_USMALLINT),
+                Kept::UInteger => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_UINTEGER),
+                Kept::Float => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_FLOAT),
+                Kept::Decimal(digits, scale) => duckdb_create_decimal_type(digits, scale),
+                Kept::Time => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIME),
+                Kept::TimestampNs => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_NS),
+                Kept::Interval => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_INTERVAL),
+                Kept::Uuid => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_UUID),
+                Kept::Json => {
+                    let text = duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_VARCHAR);
+                    duckdb_logical_type_set_alias(text, c"JSON".as_ptr());
+                    text
+                }
+            },
             Type::Struct(fields) => {
                 let members: Vec<_> = fields.iter().map(|(name, ty)| (c_string(name), result_type(ty))).collect();
                 let (mut names, mut types): (Vec<*const c_char>, Vec<_>) =

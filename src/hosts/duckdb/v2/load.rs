@@ -10,7 +10,7 @@ use libduckdb_sys::v2::*;
 use super::calls::{call, get, guard, own, text};
 use super::table;
 use super::types::Factory;
-use crate::api::{Function, Type, panics};
+use crate::api::{Function, Parameter, Type, panics};
 use crate::catalog::{Catalog, views};
 use crate::hosts::duckdb::hold::HOLD;
 
@@ -100,7 +100,12 @@ impl Registry {
             add("source", &Type::Any, null_mut(), DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD)?;
             for option in function.options {
                 let null = self.factory.default("NULL", &(option.ty)())?;
-                add(option.name, &(option.ty)(), null.raw(), DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_ONLY)?;
+                let kind = if *option == Parameter::PATH {
+                    DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD
+                } else {
+                    DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_ONLY
+                };
+                add(option.name, &(option.ty)(), null.raw(), kind)?;
             }
             describe(get!(duckdb_v2_table_function_get_docs(handle.raw()))?, function.help, function.example)?;
             table::implement(&handle, function)?;

@@ -7,7 +7,7 @@ use libduckdb_sys::v2::DUCKDB_V2_LOGICAL_TYPE_ID::*;
 use libduckdb_sys::v2::*;
 
 use super::calls::{call, get, own, string, text};
-use crate::api::{Type, Value, quote};
+use crate::api::{Type, Value};
 use crate::hosts::duckdb::handle::Owned;
 
 pub type Constant = Owned<_duckdb_v2_value>;
@@ -38,7 +38,7 @@ impl Factory {
             Type::Double => DUCKDB_V2_LOGICAL_TYPE_ID_DOUBLE,
             Type::Text => DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
             _ => {
-                let sql = sql_type(ty);
+                let sql = ty.sql();
                 // SAFETY: the factory is alive, and the new type is ours.
                 return Ok(unsafe {
                     own!(duckdb_v2_factory_create_type_from_text(self.0, &text(&sql)), duckdb_v2_logical_type_destroy)
@@ -66,20 +66,6 @@ impl Factory {
                 )?,
             })
         }
-    }
-}
-
-/// A result that is only ever NULL is typed as text.
-fn sql_type(ty: &Type) -> String {
-    let listed = |items: Vec<String>| format!("{ty}({})", items.join(", "));
-    match ty {
-        Type::Any => Type::Text.to_string(),
-        Type::List(item) => sql_type(item) + "[]",
-        Type::Enum(states) => listed(states.iter().map(|state| quote::text(&state.replace('\0', "\\0"))).collect()),
-        Type::Struct(fields) => {
-            listed(fields.iter().map(|(name, ty)| format!("{} {}", quote::name(name), sql_type(ty))).collect())
-        }
-        _ => ty.to_string(),
     }
 }
 

@@ -6,7 +6,7 @@ use super::heap::{Heap, Made, Object};
 use super::series::{Series, block, index, series, stepped};
 use super::{cells, machine};
 use crate::api::{Type, Value, limits};
-use crate::proteo::formats::format::HISTORY_KEY;
+use crate::files::parquet::Footer;
 use crate::proteo::model::Field;
 
 pub struct Frame {
@@ -61,7 +61,7 @@ impl Frame {
 
 fn history(heap: &Heap, frame: Object) -> Result<String> {
     let attrs = heap.entry(heap.made(frame)?.state, &["attrs"])?;
-    Ok(heap.text(heap.entry(attrs, &[HISTORY_KEY])?)?.to_owned())
+    Ok(heap.text(heap.entry(attrs, &[Footer::HISTORY_KEY])?)?.to_owned())
 }
 
 /// The list of the two indexes, of columns and of rows; and each block's values and placement.

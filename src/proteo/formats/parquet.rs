@@ -2,17 +2,14 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use parquet::arrow::parquet_to_arrow_schema;
 
-use super::by_arrow::ArrowColumns;
-use super::footer::{Footer, RowGroup};
-use super::leaf::{Leaf, LeafReader};
-use super::pages::Pages;
 use crate::api::{Fatal, Type, limits};
+use crate::files::parquet::{ArrowColumns, Footer, Leaf, LeafReader, NotParquet, Pages, RowGroup};
 use crate::files::{Storage, prefetching};
 use crate::proteo::formats::arrow;
-use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Size, Survey, even_parts};
+use crate::proteo::formats::format::{Format, IsWanted, OTHER_READERS, Reader, Request, Size, Survey, even_parts};
 use crate::proteo::formats::row::Placement;
 use crate::proteo::model::{Batch, Field, Fields};
 
@@ -23,17 +20,23 @@ const MOST_PARTS: usize = 32;
 
 pub struct Parquet;
 
+fn footer(storage: &Storage, path: &str) -> Result<Footer> {
+    let with_advice =
+        |error: anyhow::Error| if error.is::<NotParquet>() { anyhow!("{error}. {OTHER_READERS}") } else { error };
+    Footer::open(storage, path, &Field::TIMES.map(Field::name)).map_err(with_advice)
+}
+
 impl Format for Parquet {
     fn name(&self) -> &'static str {
         "parquet"
     }
 
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
-        let footer = Footer::open(storage, path)?;
+        let footer = footer(storage, path)?;
         // Each part of a remote row group would fetch all of it.
         let most_parts = if footer.file.is_remote() { 1 } else { MOST_PARTS };
         let parts =
-            |group: &RowGroup| even_parts(group.runs.len(), (group.times[0] / PART_ITERATIONS).clamp(1, most_parts));
+            |group: &RowGroup| even_parts(group.rows.len(), (group.values[0] / PART_ITERATIONS).clamp(1, most_parts));
         Ok(Survey {
             parts: footer.groups.iter().flat_map(parts).collect(),
             stamp: footer.stamp,
@@ -42,10 +45,10 @@ impl Format for Parquet {
     }
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
-        let (footer, fields) = (Footer::open(storage, path)?, request.fields);
+        let (footer, fields) = (footer(storage, path)?, request.fields);
         let names: Vec<&str> = footer.schema.root_schema().get_fields().iter().map(|column| column.name()).collect();
         let mut others = Placement::new(&names, request)?;
-        let mut leaves = others.take_out(|field, root| Leaf::of(&footer.schema, root, field.depth()));
+        let mut leaves = others.take_out(|field, root| Leaf::of_column(&footer.schema, root, field.depth()));
         // One of the two is enough to count the iterations.
         let counted = if fields.has(Field::TStages) { Field::TStages } else { Field::TIter };
         leaves.retain(|&(field, _)| fields.has(field) || field == counted);
@@ -55,14 +58,14 @@ impl Format for Parquet {
     }
 
     fn size(&self, storage: &Storage, path: &str) -> Result<Size> {
-        let groups = Footer::open(storage, path)?.groups;
+        let groups = footer(storage, path)?.groups;
         let [iterations, stages] =
-            [0, 1].map(|time| groups.iter().map(|group| group.times[time] as u64).fold(0, u64::saturating_add));
-        Ok(Size { runs: groups.last().map_or(0, |group| group.runs.end as u64), iterations, stages })
+            [0, 1].map(|time| groups.iter().map(|group| group.values[time] as u64).fold(0, u64::saturating_add));
+        Ok(Size { runs: groups.last().map_or(0, |group| group.rows.end as u64), iterations, stages })
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::extras(&parquet_to_arrow_schema(&Footer::open(storage, path)?.schema, None)?))
+        Ok(arrow::extras(&parquet_to_arrow_schema(&footer(storage, path)?.schema, None)?))
     }
 }
 
@@ -96,7 +99,7 @@ impl ParquetReader {
         let group = match self.group.take().filter(|group| group.runs.contains(&runs.start)) {
             Some(group) => group,
             None => self.open_group(
-                &self.footer.groups[self.footer.groups.partition_point(|group| group.runs.end <= runs.start)],
+                &self.footer.groups[self.footer.groups.partition_point(|group| group.rows.end <= runs.start)],
             )?,
         };
         let group = self.group.insert(group);
@@ -117,8 +120,8 @@ impl ParquetReader {
     }
 
     fn open_group(&self, group: &RowGroup) -> Result<OpenGroup> {
-        let (chunks, runs) = (self.footer.chunks(group)?, group.runs.len());
-        let per_run = group.times[0].max(group.times[1]) / runs;
+        let (chunks, runs) = (self.footer.chunks(group)?, group.rows.len());
+        let per_run = group.values[0].max(group.values[1]) / runs;
         ensure!(
             per_run <= limits::TIMES_PER_RUN,
             "{per_run} values a run are past the limit of {}",
@@ -142,6 +145,6 @@ impl ParquetReader {
         if !other_leaves.is_empty() {
             others = Some(ArrowColumns::open(&self.footer, &file, &chunks, runs, other_leaves, step)?);
         }
-        Ok(OpenGroup { runs: group.runs.clone(), step, leaves, others })
+        Ok(OpenGroup { runs: group.rows.clone(), step, leaves, others })
     }
 }

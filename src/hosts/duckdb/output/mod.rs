@@ -5,6 +5,8 @@
 
 #![deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod arrays;
+
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -68,23 +70,11 @@ struct Target<'a> {
     repeats: Option<&'a Repeats>,
 }
 
-fn entry_size(ty: &Type) -> usize {
-    match ty {
-        Type::Struct(_) => 0,
-        Type::Boolean => 1,
-        // An ENUM takes the narrowest unsigned integer that can count its states.
-        Type::Enum(states) => 1 << (usize::from(states.len() > 0xff) + usize::from(states.len() > 0xffff)),
-        Type::Integer | Type::Date => 4,
-        Type::BigInt | Type::UBigInt | Type::Double | Type::Timestamp | Type::TimestampTz => 8,
-        Type::Text | Type::Any | Type::Blob | Type::List(_) | Type::Map(_) => 16,
-    }
-}
-
 impl<'a, V: Vector> Output<'a, V> {
     /// # Safety
     /// `vector` must be of `ty`, have room for `capacity` rows, outlive the result, and have no other user meanwhile.
     pub unsafe fn new(vector: V, ty: &'a Type, capacity: usize) -> Result<Self> {
-        let data = if entry_size(ty) == 0 { std::ptr::null_mut() } else { vector.data()? };
+        let data = if ty.width() == 0 { std::ptr::null_mut() } else { vector.data()? };
         Ok(Output { vector, ty, capacity, data, validity: std::ptr::null_mut(), elements: 0 })
     }
 
@@ -129,6 +119,8 @@ impl<'a, V: Vector> Output<'a, V> {
                     [first + u64::from(range.start), (range.end - range.start).into()]
                 })
             }
+            (Cells::Picked(items, picks), _) => self.picked(to, *items, picks),
+            (Cells::Stretches(items, stretches), _) if to.repeats.is_none() => self.stretches(to, *items, stretches),
             (Cells::Each(values), _) => match to.repeats {
                 None => (start..).zip(values).try_for_each(|(row, value)| self.set(row, value)),
                 Some(repeats) => repeats
@@ -145,11 +137,11 @@ impl<'a, V: Vector> Output<'a, V> {
         fn repeat<T: Plain>(slots: &mut [T]) {
             slots.fill(slots.first().copied().unwrap_or_default());
         }
-        match entry_size(self.ty) {
+        match self.ty.width() {
             1 | 4 | 8 | 16 if !value.is_null() => self.set(rows.start, value)?,
             _ => return rows.into_iter().try_for_each(|row| self.set(row, value)),
         }
-        match entry_size(self.ty) {
+        match self.ty.width() {
             1 => self.slots::<u8>(rows.start, rows.len()).map(repeat),
             4 => self.slots::<i32>(rows.start, rows.len()).map(repeat),
             8 => self.slots::<i64>(rows.start, rows.len()).map(repeat),
@@ -166,7 +158,7 @@ impl<'a, V: Vector> Output<'a, V> {
             (Value::Int(int), Type::BigInt | Type::UBigInt) => return self.put_one(row, *int),
             (Value::Text(digits), Type::UBigInt) => return self.put_one(row, digits.parse::<u64>()?.cast_signed()),
             (&Value::Int(state), Type::Enum(states)) if (state as usize) < states.len() => {
-                return match entry_size(self.ty) {
+                return match self.ty.width() {
                     1 => self.put_one(row, state as u8),
                     2 => self.put_one(row, state as u16),
                     _ => self.put_one(row, state as i32),
@@ -260,7 +252,7 @@ impl<'a, V: Vector> Output<'a, V> {
         if length <= 12 {
             return Ok(string_entry(length, bytes));
         }
-        ensure!(matches!(self.ty, Type::Text | Type::Any | Type::Blob) && row < self.capacity, "no room for a string");
+        ensure!(self.ty.is_string() && row < self.capacity, "no room for a string");
         // SAFETY: as just checked.
         unsafe { self.vector.keep(row, bytes) }
     }
@@ -298,7 +290,7 @@ impl<'a, V: Vector> Output<'a, V> {
     #[inline]
     fn slots<T: Plain>(&mut self, start: usize, count: usize) -> Result<&mut [T]> {
         let has_room = start <= self.capacity && count <= self.capacity - start;
-        ensure!(has_room && size_of::<T>() == entry_size(self.ty), "cells do not fit their vector of {}", self.ty);
+        ensure!(has_room && size_of::<T>() == self.ty.width(), "cells do not fit their vector of {}", self.ty);
         if count == 0 {
             return Ok(&mut []);
         }

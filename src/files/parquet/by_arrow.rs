@@ -19,17 +19,17 @@ pub struct ArrowColumns {
     tables: ParquetRecordBatchReader,
     spellings: Vec<Option<Spelling>>,
     table: Option<RecordBatch>,
-    /// The run after those of `table`, within the row group.
+    /// The row after those of `table`, within the row group.
     end: usize,
 }
 
 impl ArrowColumns {
-    /// Reads these leaves of one row group from `file`. The library will give `step` runs at a time.
+    /// Reads these leaves of one row group from `file`. The library will give `step` rows at a time.
     pub fn open(
         footer: &Footer,
         file: &Arc<dyn File>,
         chunks: &[Chunk],
-        runs: usize,
+        rows: usize,
         leaves: Vec<usize>,
         step: usize,
     ) -> Result<Self> {
@@ -37,7 +37,7 @@ impl ArrowColumns {
         let fields =
             parquet_to_arrow_field_levels(&footer.schema, ProjectionMask::leaves(&footer.schema, leaves), None)?;
         let metadata = ParquetMetaData::new(
-            FileMetaData::new(1, runs as i64, None, None, footer.schema.clone(), None),
+            FileMetaData::new(1, rows as i64, None, None, footer.schema.clone(), None),
             Vec::new(),
         );
         let group = OneGroup { file, chunks, metadata };
@@ -49,16 +49,22 @@ impl ArrowColumns {
         })
     }
 
-    /// From this run on, at least one and at most `most`.
-    pub fn read(&mut self, run: usize, most: usize) -> Result<RecordBatch> {
-        while self.end <= run {
-            let stored = self.tables.next().context("the file holds fewer runs than it declares")??;
+    /// UUIDs and intervals then come as their bytes, and not as text.
+    pub fn unspelt(self) -> Self {
+        ArrowColumns { spellings: Vec::new(), ..self }
+    }
+
+    /// From this row on, at least one and at most `most`.
+    pub fn read(&mut self, row: usize, most: usize) -> Result<RecordBatch> {
+        while self.end <= row {
+            let stored = self.tables.next().context("the file holds fewer rows than it declares")??;
             let mut spellings = self.spellings.iter();
             self.end += stored.num_rows();
-            self.table = Some(spell_out(&stored, &mut |_| *spellings.next()?)?);
+            let is_plain = self.spellings.iter().all(Option::is_none);
+            self.table = Some(if is_plain { stored } else { spell_out(&stored, &mut |_| *spellings.next()?)? });
         }
-        let table = self.table.as_ref().context("no runs were read")?;
-        Ok(table.slice(run + table.num_rows() - self.end, most.min(self.end - run)))
+        let table = self.table.as_ref().context("no rows were read")?;
+        Ok(table.slice(row + table.num_rows() - self.end, most.min(self.end - row)))
     }
 }
 

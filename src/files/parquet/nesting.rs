@@ -1,6 +1,6 @@
 //! The offsets of nested lists, from Parquet's repetition and definition levels.
 //!
-//! Each entry has both. The repetition level is how many lists the entry continues: 0 starts a run, 1 a group, 2 an
+//! Each entry has both. The repetition level is how many lists the entry continues: 0 starts a row, 1 a group, 2 an
 //! iteration, 3 a further stage. The definition level says how much of the path to it exists, so an entry can also
 //! stand for a list that is empty or NULL.
 //!
@@ -14,8 +14,8 @@
 use parquet::basic::Repetition;
 use parquet::schema::types::Type as Node;
 
+use super::columnar::Columnar;
 use super::levels;
-use crate::proteo::formats::columnar::Columnar;
 
 /// What the definition levels of a column mean.
 #[derive(Clone)]
@@ -27,21 +27,20 @@ pub struct Nesting {
 }
 
 impl Nesting {
-    /// Fits two- and three-level lists alike. `None` unless the column is `depth` lists around one leaf.
-    pub fn of(column: &Node, depth: usize) -> Option<Self> {
-        let (mut node, mut nesting) = (column, Nesting { filled: Vec::new(), present: 0 });
-        loop {
+    /// Fits two- and three-level lists alike. `None` if these names lead elsewhere, as where two fields have one name.
+    pub fn of(root: &Node, path: &[String], leaf: &Node) -> Option<Self> {
+        let mut node = root;
+        let mut nesting = Nesting { filled: Vec::new(), present: 0 };
+        for name in path {
+            let fields = if node.is_group() { node.get_fields() } else { &[] };
+            node = fields.iter().find(|field| field.name() == name)?;
             let repetition = node.get_basic_info().repetition();
             nesting.present += u8::from(repetition != Repetition::REQUIRED);
             if repetition == Repetition::REPEATED {
                 nesting.filled.push(nesting.present);
             }
-            if node.is_primitive() {
-                return (nesting.filled.len() == depth).then_some(nesting);
-            }
-            let [child] = node.get_fields() else { return None };
-            node = child;
         }
+        std::ptr::eq(node, leaf).then_some(nesting)
     }
 
     pub fn depth(&self) -> usize {
@@ -142,11 +141,11 @@ mod tests {
     proptest! {
         #![proptest_config(seeded())]
 
-        /// Each run is the lengths of its groups, in a column where everything may be NULL.
+        /// Each row is the lengths of its groups, in a column where everything may be NULL.
         #[test]
-        fn levels_give_back_the_lists_that_they_were_made_from(runs in vec(vec(0..90_u32, 0..4), 1..12), cut in 0..300_usize) {
+        fn levels_give_back_the_lists_that_they_were_made_from(rows in vec(vec(0..90_u32, 0..4), 1..12), cut in 0..300_usize) {
             let mut entries = Vec::new();
-            for groups in &runs {
+            for groups in &rows {
                 entries.extend(groups.is_empty().then_some((0, 1)));
                 for (group, &length) in groups.iter().enumerate() {
                     entries.push((u8::from(group > 0), if length == 0 { 3 } else { 5 }));
@@ -160,7 +159,7 @@ mod tests {
             growing.extend(&repetition[cut..], &definition[cut..]);
             let lengths = |offsets: &Vec<u32>| offsets.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
             let found: Vec<_> = growing.finish().unwrap().offsets.iter().map(lengths).collect();
-            prop_assert_eq!(found, [runs.iter().map(|groups| groups.len() as u32).collect(), runs.concat()]);
+            prop_assert_eq!(found, [rows.iter().map(|groups| groups.len() as u32).collect(), rows.concat()]);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Parquet runs tables.
+//! Parquet files, a row group and a leaf at a time.
 //!
 //! ```text
 //! footer -> pages -> levels -> nesting -> leaf -> Columnar      lists of plain numbers or texts: nearly everything
@@ -9,12 +9,16 @@
 //! rows that some writers got wrong. So its codecs and decoders are used, and the steps between them are here.
 
 mod by_arrow;
+mod columnar;
 mod footer;
 mod leaf;
 mod levels;
 mod nesting;
 mod pages;
-mod reader;
 mod thrift;
 
-pub use reader::Parquet;
+pub use by_arrow::ArrowColumns;
+pub use columnar::{Columnar, Items};
+pub use footer::{Chunk, Footer, NotParquet, RowGroup};
+pub use leaf::{Leaf, LeafReader};
+pub use pages::Pages;

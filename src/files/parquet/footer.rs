@@ -1,5 +1,6 @@
 //! An open Parquet file. Of its footer only the schema and a few numbers for each row group stay in memory.
 
+use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,10 +14,9 @@ use super::thrift::Thrift;
 use crate::api::{File, limits};
 use crate::files::spelling::Spelling;
 use crate::files::{Storage, read_range};
-use crate::proteo::formats::format::{HISTORY_KEY, OTHER_HARNESSES};
-use crate::proteo::model::Field;
 
 const DAMAGED: &str = "the Parquet footer is damaged";
+const NOT_PARQUET: &str = "not a Parquet file, or a truncated one";
 const ENCRYPTED: &str = "the Parquet file is encrypted; write a plain copy with a tool that has its keys";
 
 pub struct Footer {
@@ -28,13 +28,14 @@ pub struct Footer {
     pub groups: Vec<RowGroup>,
     /// A hash of the footer, which holds every size and offset.
     pub stamp: u64,
+    /// The value of `Footer::HISTORY_KEY` in its metadata.
     pub history: Option<String>,
 }
 
 pub struct RowGroup {
-    pub runs: Range<usize>,
-    /// How many values it declares for `T_iter` and `T_stages`.
-    pub times: [usize; 2],
+    pub rows: Range<usize>,
+    /// How many values it declares for each of the columns that were named when the file was opened.
+    pub values: Vec<usize>,
     /// Where its part of the footer lies in the file.
     place: Range<u64>,
 }
@@ -47,6 +48,28 @@ pub struct Chunk {
     pub unpacked_bytes: usize,
     pub start: u64,
     pub bytes: u64,
+    /// What its statistics say, where they are there. The bounds are as stored, and only if they are short.
+    pub nulls: Option<usize>,
+    pub least: Option<Bound>,
+    pub greatest: Option<Bound>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bound {
+    length: u8,
+    bytes: [u8; 31],
+}
+
+impl Bound {
+    fn new(stored: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 31];
+        bytes.get_mut(..stored.len())?.copy_from_slice(stored);
+        Some(Bound { length: stored.len() as u8, bytes })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
+    }
 }
 
 impl Chunk {
@@ -55,8 +78,21 @@ impl Chunk {
     }
 }
 
+/// The error for a file that neither starts nor ends as Parquet does.
+#[derive(Debug)]
+pub struct NotParquet;
+
+impl fmt::Display for NotParquet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{NOT_PARQUET}: it does not end in PAR1")
+    }
+}
+
 impl Footer {
-    pub fn open(storage: &Storage, path: &str) -> Result<Self> {
+    /// Under this key, `convert` stores where a file's runs come from.
+    pub const HISTORY_KEY: &str = "iter_expand_history";
+
+    pub fn open(storage: &Storage, path: &str, counted: &[&str]) -> Result<Self> {
         let file = storage.open(path)?;
         let place = locate(&file)?;
         let footer = read_range(&file, place.clone())?;
@@ -66,31 +102,35 @@ impl Footer {
         ensure!(outline.depth <= limits::NESTING, "columns are nested past the limit of {} levels", limits::NESTING);
         let stored = ParquetMetaDataReader::decode_schema(&footer).context(DAMAGED)?;
         let schema = Arc::new(SchemaDescriptor::new(standard_lists(&stored.root_schema_ptr())?));
-        let leaf = |field: Field| {
-            schema.columns().iter().position(|leaf| leaf.path().parts()[0].eq_ignore_ascii_case(field.name()))
-        };
-        let (leaves, mut groups, mut end) = (Field::TIMES.map(leaf), Vec::new(), 0_usize);
+        let leaf =
+            |name: &&str| schema.columns().iter().position(|leaf| leaf.path().parts()[0].eq_ignore_ascii_case(name));
+        let counted: Vec<Option<usize>> = counted.iter().map(leaf).collect();
+        let mut groups = Vec::new();
+        let mut end = 0_usize;
         let mut thrift = Thrift { rest: outline.groups };
         let position = |rest: &[u8]| place.end - rest.len() as u64;
         let listed = thrift.list(|thrift, _| {
-            let (start, (runs, chunks)) = (position(thrift.rest), row_group(thrift)?);
-            (chunks.len() == schema.num_columns() && chunks.iter().all(|chunk| chunk.values >= runs)).then_some(())?;
-            let (runs, times) =
-                (end..end.checked_add(runs)?, leaves.map(|leaf| leaf.map_or(0, |leaf| chunks[leaf].values)));
-            end = runs.end;
-            groups.push(RowGroup { runs, times, place: start..position(thrift.rest) });
+            let start = position(thrift.rest);
+            let (count, chunks) = row_group(thrift)?;
+            if chunks.len() != schema.num_columns() || chunks.iter().any(|chunk| chunk.values < count) {
+                return None;
+            }
+            let rows = end..end.checked_add(count)?;
+            end = rows.end;
+            let values = counted.iter().map(|leaf| leaf.map_or(0, |leaf| chunks[leaf].values)).collect();
+            groups.push(RowGroup { rows, values, place: start..position(thrift.rest) });
             Some(())
         });
         listed.context(DAMAGED)?;
         ensure!(
             end <= limits::RUNS_PER_FILE,
-            "the file declares {end} runs, past the limit of {}",
+            "the file declares {end} rows, past the limit of {}",
             limits::RUNS_PER_FILE
         );
         ensure!(
-            end == outline.runs || outline.runs == 0,
+            end == outline.rows || outline.rows == 0,
             "{DAMAGED}: it declares {} rows, and its row groups {end}",
-            outline.runs
+            outline.rows
         );
         let spellings = stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect();
         let stamp = foldhash::fast::FixedState::default().hash_one(&footer);
@@ -112,13 +152,12 @@ impl Footer {
 
 /// A file ends in its footer, the footer's length, and `PAR1`.
 fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
-    const NOT_PARQUET: &str = "not a Parquet file, or a truncated one";
     let end = file.size().checked_sub(8).context("it is too short").context(NOT_PARQUET)?;
     let tail = read_range(file, end..file.size())?;
     ensure!(!tail.ends_with(b"PARE"), ENCRYPTED);
     if !tail.ends_with(b"PAR1") {
-        ensure!(read_range(file, 0..4)? == b"PAR1", "{NOT_PARQUET}: it does not end in PAR1. {OTHER_HARNESSES}");
-        bail!("{NOT_PARQUET}: it does not end in PAR1");
+        ensure!(read_range(file, 0..4)? == b"PAR1", NotParquet);
+        bail!("{NotParquet}");
     }
     let length = u32::from_le_bytes(tail[..4].try_into()?);
     Ok(end.checked_sub(length.into()).context("it is shorter than its footer").context(NOT_PARQUET)?..end)
@@ -127,7 +166,7 @@ fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
 #[derive(Default)]
 struct Outline<'a> {
     depth: usize,
-    runs: usize,
+    rows: usize,
     /// The footer from its list of row groups on.
     groups: &'a [u8],
     is_encrypted: bool,
@@ -140,7 +179,7 @@ fn outline(footer: &[u8]) -> Option<Outline<'_>> {
     Thrift { rest: footer }.fields(|thrift, id, kind| {
         match id {
             2 => return schema_depth(thrift).map(|depth| outline.depth = outline.depth.max(depth)),
-            3 => return thrift.count().map(|runs| outline.runs = runs),
+            3 => return thrift.count().map(|rows| outline.rows = rows),
             4 => outline.groups = thrift.rest,
             5 => return history(thrift).map(|history| outline.history = history),
             8 => outline.is_encrypted = true,
@@ -157,7 +196,7 @@ fn history(thrift: &mut Thrift) -> Option<Option<String>> {
     thrift.list(|pair, _| {
         let mut is_history = false;
         pair.fields(|pair, id, kind| match id {
-            1 => pair.bytes().map(|key| is_history = key == HISTORY_KEY.as_bytes()),
+            1 => pair.bytes().map(|key| is_history = key == Footer::HISTORY_KEY.as_bytes()),
             2 if is_history => pair.bytes().map(|value| history = Some(String::from_utf8_lossy(value).into_owned())),
             _ => pair.skip(kind),
         })
@@ -183,7 +222,7 @@ fn schema_depth(thrift: &mut Thrift) -> Option<usize> {
 }
 
 fn row_group(thrift: &mut Thrift) -> Option<(usize, Vec<Chunk>)> {
-    let (mut runs, mut chunks) = (None, Vec::new());
+    let (mut rows, mut chunks) = (None, Vec::new());
     thrift.fields(|group, id, kind| match id {
         1 => group.list(|column, _| {
             column.fields(
@@ -192,10 +231,10 @@ fn row_group(thrift: &mut Thrift) -> Option<(usize, Vec<Chunk>)> {
                 },
             )
         }),
-        3 => group.count().map(|count| runs = Some(count)),
+        3 => group.count().map(|count| rows = Some(count)),
         _ => group.skip(kind),
     })?;
-    Some((runs?, chunks))
+    Some((rows?, chunks))
 }
 
 fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
@@ -208,6 +247,13 @@ fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
             7 => chunk.bytes = thrift.count()? as u64,
             9 => chunk.start = thrift.count()? as u64,
             11 => dictionary = thrift.count()? as u64,
+            // Fields 1 and 2 are older bounds, which writers sorted in different ways.
+            12 => thrift.fields(|statistics, id, kind| match id {
+                3 => statistics.int().map(|nulls| chunk.nulls = nulls.try_into().ok()),
+                5 => statistics.bytes().map(|stored| chunk.greatest = Bound::new(stored)),
+                6 => statistics.bytes().map(|stored| chunk.least = Bound::new(stored)),
+                _ => statistics.skip(kind),
+            })?,
             _ => thrift.skip(kind)?,
         }
         Some(())
@@ -221,6 +267,7 @@ fn spelling(leaf: &Node) -> Option<Spelling> {
     match (info.converted_type(), info.logical_type_ref()) {
         (ConvertedType::INTERVAL, _) => Some(Spelling::Interval),
         (_, Some(LogicalType::Uuid)) => Some(Spelling::Uuid),
+        (ConvertedType::JSON, _) => Some(Spelling::Json),
         _ => None,
     }
 }

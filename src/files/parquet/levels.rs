@@ -30,13 +30,13 @@ pub fn count(levels: &[u8], level: u8) -> usize {
     memchr::memchr_iter(level, levels).count()
 }
 
-/// How many levels come before the `runs` + 1-th that starts a run, and how many runs start among them.
-pub fn take_runs(repetition: &[u8], runs: usize) -> (usize, usize) {
+/// How many levels come before the `rows` + 1-th that starts a row, and how many rows start among them.
+pub fn take_rows(repetition: &[u8], rows: usize) -> (usize, usize) {
     let (mut length, mut started) = (0, 0);
     for stretch in repetition.chunks(512) {
         let starts = count(stretch, 0);
-        if started + starts > runs {
-            return (length + memchr::memchr_iter(0, stretch).nth(runs - started).unwrap_or(0), runs);
+        if started + starts > rows {
+            return (length + memchr::memchr_iter(0, stretch).nth(rows - started).unwrap_or(0), rows);
         }
         (length, started) = (length + stretch.len(), started + starts);
     }
@@ -94,13 +94,13 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn the_searches_agree_with_plain_loops(levels in prop::collection::vec(0..4_u8, 0..1500), limit in 0..5_u8, runs in 0..400_usize) {
+        fn the_searches_agree_with_plain_loops(levels in prop::collection::vec(0..4_u8, 0..1500), limit in 0..5_u8, rows in 0..400_usize) {
             let mut found = Vec::new();
             positions_below(&levels, limit, 7, &mut found);
             prop_assert_eq!(found, (0..levels.len()).filter(|&at| levels[at] < limit).map(|at| at as u32 + 7).collect::<Vec<_>>());
             let starts: Vec<usize> = (0..levels.len()).filter(|&at| levels[at] == 0).collect();
-            prop_assert_eq!(take_runs(&levels, runs), (starts.get(runs).copied().unwrap_or(levels.len()), runs.min(starts.len())));
-            prop_assert_eq!(leading(&[vec![9; runs], levels].concat(), 9), runs);
+            prop_assert_eq!(take_rows(&levels, rows), (starts.get(rows).copied().unwrap_or(levels.len()), rows.min(starts.len())));
+            prop_assert_eq!(leading(&[vec![9; rows], levels].concat(), 9), rows);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One leaf column of one row group, read a stretch of runs at a time. What lies between two stretches is not decoded.
+//! One leaf column of one row group, read a stretch of rows at a time. What lies between two stretches is not decoded.
 
 use std::ops::Range;
 
@@ -10,18 +10,18 @@ use parquet::encodings::decoding::{Decoder, get_decoder};
 use parquet::encodings::rle::RleDecoder;
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
+use super::columnar::{Columnar, Items};
 use super::levels;
 use super::nesting::{Growing, Nesting};
 use super::pages::{PageHeader, PageKind, Pages};
 use crate::api::limits;
-use crate::proteo::formats::columnar::{Columnar, Items};
 
 pub trait LeafReader: Send {
-    /// `runs` count from the start of the row group, and lie after those read so far.
-    fn read(&mut self, runs: Range<usize>, needs_values: bool) -> Result<Columnar>;
+    /// `rows` count from the start of the row group, and lie after those read so far.
+    fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar>;
 }
 
-/// A column that is plain numbers or texts within the right number of lists.
+/// A column that is plain numbers or texts within any number of lists.
 pub struct Leaf {
     pub index: usize,
     descriptor: ColumnDescPtr,
@@ -30,9 +30,16 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    pub fn of(schema: &SchemaDescriptor, root: usize, depth: usize) -> Option<Self> {
-        let index = (0..schema.num_columns()).find(|&index| schema.get_column_root_idx(index) == root)?;
-        let (descriptor, nesting) = (schema.column(index), Nesting::of(schema.get_column_root(index), depth)?);
+    /// The column at `root`, if it is this leaf and nothing else.
+    pub fn of_column(schema: &SchemaDescriptor, root: usize, depth: usize) -> Option<Self> {
+        let mut leaves = (0..schema.num_columns()).filter(|&index| schema.get_column_root_idx(index) == root);
+        let only = leaves.next().filter(|_| leaves.next().is_none())?;
+        Leaf::at(schema, only).filter(|leaf| leaf.depth() == depth)
+    }
+
+    pub fn at(schema: &SchemaDescriptor, index: usize) -> Option<Self> {
+        let descriptor = schema.column(index);
+        let nesting = Nesting::of(schema.root_schema(), descriptor.path().parts(), descriptor.self_type())?;
         // Of the logical types that have no converted type, only that of a column without values is plain.
         let is_bare =
             descriptor.logical_type_ref().is_none_or(|logical| *logical == parquet::basic::LogicalType::Unknown);
@@ -54,25 +61,48 @@ impl Leaf {
         Some(Leaf { index, descriptor, nesting, open })
     }
 
+    pub fn is_double(&self) -> bool {
+        self.descriptor.physical_type() == Physical::DOUBLE
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.descriptor.physical_type() == Physical::BYTE_ARRAY
+    }
+
+    /// One of its values as statistics store it, if they are numbers.
+    pub fn number(&self, stored: &[u8]) -> Option<f64> {
+        match self.descriptor.physical_type() {
+            Physical::DOUBLE => Some(f64::from_le_bytes(stored.try_into().ok()?)),
+            Physical::INT64 => Some(i64::from_le_bytes(stored.try_into().ok()?) as f64),
+            Physical::INT32 => Some(i32::from_le_bytes(stored.try_into().ok()?).into()),
+            _ => None,
+        }
+    }
+
+    /// How many lists lie around it.
+    pub fn depth(&self) -> usize {
+        self.nesting.depth()
+    }
+
     pub fn open(&self, pages: Pages) -> Box<dyn LeafReader> {
         (self.open)(self, pages)
     }
 
     fn reader<T: DataType>(&self, pages: Pages, items: fn(Vec<T::T>) -> Items) -> Box<dyn LeafReader> {
-        let entries = Entries { pages, nesting: self.nesting.clone(), dictionary: None, page: Page::default(), run: 0 };
+        let entries = Entries { pages, nesting: self.nesting.clone(), dictionary: None, page: Page::default(), row: 0 };
         Box::new(Typed::<T> { entries, descriptor: self.descriptor.clone(), items, dictionary: None, decoder: None })
     }
 }
 
-/// The levels of a column, page by page. Runs are counted in the levels, as a header's count may be wrong and a run
+/// The levels of a column, page by page. Runs are counted in the levels, as a header's count may be wrong and a row
 /// may go on in the next page.
 struct Entries {
     pages: Pages,
     nesting: Nesting,
     dictionary: Option<PageHeader>,
     page: Page,
-    /// The run that starts at the next entry.
-    run: usize,
+    /// The row that starts at the next entry.
+    row: usize,
 }
 
 #[derive(Default)]
@@ -87,21 +117,21 @@ struct Page {
 }
 
 impl Entries {
-    /// The next entries of one page that belong to runs before `end`. `None` once there are no more.
+    /// The next entries of one page that belong to rows before `end`. `None` once there are no more.
     fn next_before(&mut self, end: usize, before_turning: impl FnOnce()) -> Result<Option<Range<usize>>> {
         if self.page.next == self.page.repetition.len() {
             // Only a list can go on in the next page.
-            if self.run == end && (self.nesting.depth() == 0 || end == 0) {
+            if self.row == end && (self.nesting.depth() == 0 || end == 0) {
                 return Ok(None);
             }
             before_turning();
             if !self.turn_page()? {
-                ensure!(self.run == end, "it holds fewer runs than the file declares");
+                ensure!(self.row == end, "it holds fewer rows than the file declares");
                 return Ok(None);
             }
         }
-        let (length, runs) = levels::take_runs(&self.page.repetition[self.page.next..], end - self.run);
-        (self.page.next, self.run) = (self.page.next + length, self.run + runs);
+        let (length, rows) = levels::take_rows(&self.page.repetition[self.page.next..], end - self.row);
+        (self.page.next, self.row) = (self.page.next + length, self.row + rows);
         Ok((length > 0).then_some(self.page.next - length..self.page.next))
     }
 
@@ -130,7 +160,7 @@ impl Entries {
         levels::decode(repetition, highest[0], page.header.entries, &mut page.repetition)?;
         levels::decode(definition, highest[1], page.header.entries, &mut page.definition)?;
         let most = |levels: &[u8]| levels.iter().fold(0, |most, &level| level.max(most));
-        let starts_well = self.run > 0 || page.repetition[0] == 0;
+        let starts_well = self.row > 0 || page.repetition[0] == 0;
         ensure!(
             starts_well && most(&page.repetition) <= highest[0] && most(&page.definition) <= highest[1],
             "its levels are damaged"
@@ -155,13 +185,13 @@ enum Values<T: DataType> {
 }
 
 impl<T: DataType> LeafReader for Typed<T> {
-    fn read(&mut self, runs: Range<usize>, needs_values: bool) -> Result<Columnar> {
-        while self.entries.next_before(runs.start, || self.decoder = None)?.is_some() {}
+    fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar> {
+        while self.entries.next_before(rows.start, || self.decoder = None)?.is_some() {}
         let nesting = self.entries.nesting.clone();
         let (mut growing, mut values, mut total) = (Growing::new(&nesting), Vec::new(), 0);
-        while let Some(entries) = self.entries.next_before(runs.end, || self.decoder = None)? {
+        while let Some(entries) = self.entries.next_before(rows.end, || self.decoder = None)? {
             total += entries.len();
-            ensure!(total <= 2 * limits::TIMES_PER_RUN, "a run is past the limit of {} values", limits::TIMES_PER_RUN);
+            ensure!(total <= 2 * limits::TIMES_PER_RUN, "a row is past the limit of {} values", limits::TIMES_PER_RUN);
             let page = &self.entries.page;
             let present = growing.extend(&page.repetition[entries.clone()], &page.definition[entries.clone()]);
             if needs_values && present > 0 {

@@ -1,0 +1,87 @@
+//! What a reader is asked for, and what it gives.
+
+use std::fmt;
+
+use arrow::array::ArrayRef;
+
+use super::path::written;
+use crate::api::Type;
+
+/// The way from a record to the values of one column.
+#[derive(Clone)]
+pub struct Route {
+    pub steps: Vec<Step>,
+    /// `None` if only the lengths of the lists on the way are wanted.
+    pub ty: Option<Type>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Step {
+    Field(String),
+    /// Into a list.
+    Items,
+    /// Into a map, or an object whose keys are data.
+    Keys,
+    /// The same, with the type that all its values can be given.
+    Values(Type),
+}
+
+/// In JSON, the field that holds a value which stands where other records have an object.
+pub const BARE: &str = "\0";
+
+impl Route {
+    /// How many lists lie on the way.
+    pub fn depth(&self) -> usize {
+        self.steps.iter().filter(|step| !matches!(step, Step::Field(_))).count()
+    }
+}
+
+/// As a path, for errors.
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let written = self.steps.iter().filter_map(|step| match step {
+            Step::Field(name) => Some(written(name)),
+            Step::Items => None,
+            Step::Keys | Step::Values(_) => Some("*".into()),
+        });
+        f.write_str(&written.collect::<Vec<_>>().join("."))
+    }
+}
+
+/// What a route finds in a batch of records.
+pub struct Strand {
+    /// One for each list on the way, outermost first.
+    pub lists: Vec<Lists>,
+    /// One for each item of the last of those, in the layout that `Cells::Picked` calls for.
+    pub items: ArrayRef,
+}
+
+pub struct Lists {
+    /// Where each starts among the items of the next level, and where the last ends.
+    pub offsets: Vec<u32>,
+    /// Those that are NULL or absent, in ascending order. They have no items.
+    pub nulls: Vec<u32>,
+}
+
+impl Lists {
+    pub fn length(&self, list: usize) -> u32 {
+        self.offsets[list + 1] - self.offsets[list]
+    }
+
+    pub fn is_null(&self, list: usize) -> bool {
+        self.nulls.binary_search(&(list as u32)).is_ok()
+    }
+
+    pub fn count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+}
+
+/// Some consecutive records of one file.
+pub struct Records {
+    /// The first one's position in its file.
+    pub first: usize,
+    pub count: usize,
+    /// One for each route.
+    pub strands: Vec<Strand>,
+}
