@@ -26,4 +26,4 @@ def run() -> Iterator[Result]:
         for name, job in jobs.items():
             turns = {"here": partial(job, scheduler=None), "cluster": partial(job, scheduler=cluster.scheduler_address)}
             took = race(turns, rounds=3)
-            yield slower(f"`{name}` on Dask, time against one process", took["cluster"], took["here"])
+            yield slower(f"`{name}` on Dask, time against one process", took["cluster"], took["here"], 1.3)

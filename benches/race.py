@@ -28,8 +28,8 @@ QUERIES = {
 }
 # Against plain SQL. Any other query must reach 1.
 TARGETS = {
-    "long": {"grouped": 2, "stages": 4, "all_columns": 2, "count": 10, "one_parent": 0.5, "geometric mean": 2.5},
-    "short": {"one_parent": 0.5, "geometric mean": 2},
+    "long": {"grouped": 2, "stages": 4, "all_columns": 2, "count": 10, "one_parent": 0.9, "geometric mean": 4},
+    "short": {"grouped": 2, "all_columns": 2, "one_parent": 0.9, "geometric mean": 3.5},
 }
 OURS, SQL = "iter_expand", "plain SQL"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import Result
 
-SUITES = "race scan growth load raw formats views export sqlite encoding jobs harnesses cluster".split()  # noqa: SIM905
+SUITES = "race nested routes scan growth load raw formats views export sqlite encoding jobs harnesses cluster".split()  # noqa: SIM905
 
 
 def timing(suite: str, result: Result, seconds: float) -> str:

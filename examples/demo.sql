@@ -10,4 +10,5 @@ SELECT cell, variant_name, n, median
 FROM iter.best_variants('examples/sample')
 WHERE metric = 't_malleability' AND chosen;
 
+.print 'For a page to explore: make wheel, install dist/*.whl, then run: iter-expand report examples/sample report.html'
 .print "Try your own results: FROM iter_expand('path/to/results'); or see FROM iter.functions();"

@@ -25,7 +25,7 @@ def stage_lines(run: Run) -> Iterator[str]:
     for phase, (count, first) in enumerate(zip(counts, accumulate([0, *counts]), strict=False)):
         if is_phased:
             yield f"Phase {phase}: Qty_Stages={count}, Qty_Iters={run['phase_iters'][phase]}"
-        yield from ("\t" * is_phased + stage(index, first + index) for index in range(count))
+        yield from (("\t" if is_phased else "") + stage(index, first + index) for index in range(count))
 
 
 def group_line(run: Run, group: int, dialect: str) -> str:

@@ -1,14 +1,18 @@
-"""Writes docs/reference.md from the built extension."""
+"""Writes the three references in docs/: of SQL from the built extension, of Python, and of the commands."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+import command_reference
 import iter_expand
+import python_reference
 from iter_expand._core.glossary import Glossary
 from surface import DATA_SHAPED, OTHER_SHAPES, columns, functions
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
-INTRODUCTION = """# Reference
+PYTHON_PAGE = PAGE.with_name("reference-python.md")
+COMMANDS_PAGE = PAGE.with_name("reference-commands.md")
+INTRODUCTION = """# SQL reference
 
 Every function, view and macro, with its columns. `make docs` writes this page from the extension, where
 `FROM iter.functions()` and `FROM iter.glossary()` give the same. [Reading runs](reading.md#options) explains the
@@ -46,5 +50,10 @@ def page() -> str:
     return "\n".join(lines()) + "\n"
 
 
+def pages() -> dict[Path, str]:
+    return {PAGE: page(), PYTHON_PAGE: python_reference.page(), COMMANDS_PAGE: command_reference.page()}
+
+
 if __name__ == "__main__":
-    PAGE.write_text(page())
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

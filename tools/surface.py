@@ -20,7 +20,7 @@ OTHER_SHAPES = {
     },
 }
 # Their columns are those of the user's table.
-DATA_SHAPED = ("read_arff", "iter.encode_apply", "iter.encode_decode", "iter.from_vectors")
+DATA_SHAPED = ("nested_expand", "read_arff", "iter.encode_apply", "iter.encode_decode", "iter.from_vectors")
 
 
 class Function(NamedTuple):

@@ -3,9 +3,11 @@
 /// Bytes in one line of a text file, or in one JSON record.
 pub const LINE_BYTES: usize = 128 << 20;
 /// Bytes in one JSON document of nested records.
-pub const DOCUMENT_BYTES: usize = 1 << 30;
+pub const DOCUMENT_BYTES: usize = 1024 << 20;
 /// Process groups in a run.
 pub const GROUPS: usize = 10_000;
+/// The same for the analyses. Each resize carries its run's setup, whose text names every group.
+pub const ANALYSED_GROUPS: usize = 1_000;
 /// Stages in a run, over all its phases; also the number of phases.
 pub const STAGES: usize = 100_000;
 /// Measured times in one timing column of a run.

@@ -92,7 +92,8 @@ impl<R: Send + 'static> Table for RowTable<R> {
         let unclaimed = Arc::new(Mutex::new(Some((self.open)(statement)?)));
         let columns = self.columns.clone();
         let cursor = move || -> Box<dyn Cursor> {
-            let (columns, unclaimed) = (columns.clone(), unclaimed.clone());
+            let columns = columns.clone();
+            let unclaimed = unclaimed.clone();
             Box::new(RowCursor { columns, unclaimed, rest: None, rows: Vec::new(), given: 0 })
         };
         Ok(Scan { parts: 1, cursor: Box::new(cursor) })

@@ -27,6 +27,7 @@ pub struct Condition {
 #[derive(Clone, Default, PartialEq)]
 pub struct Admitted {
     /// Rounding an integer to a double keeps its order, so these serve both. Booleans are 0 and 1.
+    /// The ranges are ascending and apart, and the texts are sorted.
     numbers: Vec<RangeInclusive<f64>>,
     texts: Vec<String>,
     null: bool,
@@ -97,13 +98,27 @@ impl Admitted {
             Ordering::Equal => number..=number,
             Ordering::Greater => number.next_up()..=f64::INFINITY,
         };
-        Some(Admitted { numbers: orders.iter().map(range).collect(), ..Admitted::default() })
+        Some(Admitted::any_of([Admitted { numbers: orders.iter().map(range).collect(), ..Admitted::default() }]))
     }
 
-    pub fn union(mut self, other: Admitted) -> Self {
-        self.numbers.extend(other.numbers);
-        self.texts.extend(other.texts);
-        Admitted { null: self.null || other.null, ..self }
+    /// What any of these admits.
+    pub fn any_of(all: impl IntoIterator<Item = Admitted>) -> Self {
+        let mut united = Admitted::default();
+        for other in all {
+            united.numbers.extend(other.numbers);
+            united.texts.extend(other.texts);
+            united.null |= other.null;
+        }
+        united.texts.sort_unstable();
+        united.numbers.sort_unstable_by(|a, b| a.start().total_cmp(b.start()));
+        united.numbers.dedup_by(|later, earlier| {
+            let overlaps = later.start() <= earlier.end();
+            if overlaps {
+                *earlier = *earlier.start()..=earlier.end().max(*later.end());
+            }
+            overlaps
+        });
+        united
     }
 
     pub fn admits_null(&self) -> bool {
@@ -112,18 +127,25 @@ impl Admitted {
 
     /// Whether any number from `least` to `greatest` may pass. DuckDB sorts NaN above them all, so that always may.
     pub fn admits_numbers(&self, least: f64, greatest: f64) -> bool {
-        !self.numbers.iter().all(|range| *range.start() > greatest || *range.end() < least) || greatest.is_nan()
+        let first = self.numbers.partition_point(|range| *range.end() < least);
+        self.numbers.get(first).is_some_and(|range| *range.start() <= greatest) || least.is_nan() || greatest.is_nan()
     }
 
     /// The same for texts, in the order of their bytes.
     pub fn admits_texts(&self, least: &[u8], greatest: &[u8]) -> bool {
-        self.texts.iter().any(|text| (least..=greatest).contains(&text.as_bytes()))
+        let first = self.texts.partition_point(|text| text.as_bytes() < least);
+        self.texts.get(first).is_some_and(|text| text.as_bytes() <= greatest)
     }
 
     /// Clears the flag of each cell that is not admitted.
     pub fn sift(&self, cells: &Cells, flags: &mut [bool]) {
-        let number = |number: f64| self.numbers.iter().any(|range| range.contains(&number));
-        let text = |text: &str| self.texts.iter().any(|own| own == text);
+        let number = |number: f64| self.admits_numbers(number, number);
+        let text = |text: &str| self.admits_texts(text.as_bytes(), text.as_bytes());
+        // The usual test, such as `np = 2`, needs no search and no branch.
+        if let (Cells::Wholes(wholes), [only]) = (cells, &self.numbers[..]) {
+            let within = |whole: i64| (*only.start() <= whole as f64) & (whole as f64 <= *only.end());
+            return flags.iter_mut().zip(wholes).for_each(|(flag, whole)| *flag &= whole.map_or(self.null, within));
+        }
         if let Cells::Wholes(wholes) = cells {
             let admits = |whole: &Option<i64>| whole.map_or(self.null, |whole| number(whole as f64));
             return flags.iter_mut().zip(wholes).for_each(|(flag, whole)| *flag &= admits(whole));
@@ -132,7 +154,7 @@ impl Admitted {
             *flag &= match cells.get(row, &Type::Any) {
                 Value::Null => self.null,
                 // DuckDB sorts NaN above every number, and SQLite takes it for NULL.
-                Value::Double(double) => double.is_nan() || number(double),
+                Value::Double(double) => number(double),
                 Value::Text(cell) => text(&cell),
                 _ => true,
             };
@@ -144,7 +166,6 @@ impl Admitted {
         let whole =
             |range: &RangeInclusive<f64>| range.start().ceil() as i64..(range.end().floor() as i64).saturating_add(1);
         let mut ranges: Vec<_> = self.numbers.iter().map(whole).filter(|range| !range.is_empty()).collect();
-        ranges.sort_unstable_by_key(|range| range.start);
         ranges.dedup_by(|later, earlier| {
             let touches = later.start <= earlier.end;
             earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
@@ -173,7 +194,7 @@ mod tests {
         ) {
             let condition = |either: &Vec<(Vec<Ordering>, i64)>| {
                 let each = either.iter().filter_map(|(orders, id)| Admitted::compared(orders, &Value::Int(*id)));
-                Condition { column: "run_id".into(), admitted: each.fold(Admitted::default(), Admitted::union) }
+                Condition { column: "run_id".into(), admitted: Admitted::any_of(each) }
             };
             let selection = Selection { runs: 4..34, shard: (share, 3), conditions: tests.iter().map(condition).collect() };
             let passes = |id: &i64| tests.iter().all(|either| either.iter().any(|(orders, to)| orders.contains(&id.cmp(to))));

@@ -57,7 +57,8 @@ impl Pass {
         needs_facts: bool,
     ) -> Result<Self> {
         ensure!(!files.is_empty(), "{source}: {UNKNOWN}");
-        let (source, unclaimed) = (source.into(), AtomicUsize::new(if ids.is_empty() { files.len() } else { 0 }));
+        let source = source.into();
+        let unclaimed = AtomicUsize::new(if ids.is_empty() { files.len() } else { 0 });
         Ok(Pass {
             source,
             storage,
@@ -132,7 +133,8 @@ impl Pass {
                 Ok(None) => {}
                 Ok(Some((harness, outcomes))) => {
                     let (file, first): (Arc<str>, _) = (file.path.as_str().into(), tally.runs);
-                    (tally.runs, tally.has_read) = (first + outcomes.len() as i64, true);
+                    tally.runs = first + outcomes.len() as i64;
+                    tally.has_read = true;
                     let selected = (first..).zip(outcomes).filter(|(id, _)| self.is_selected(*id));
                     runs.extend(selected.map(|(id, outcome)| BenchRun { id, file: file.clone(), harness, outcome }));
                 }

@@ -130,7 +130,8 @@ impl BenchRun {
         let has_column = |key: &str| {
             [host, cpu, commit, version].contains(&key) || (key == started_at && self.started_at().is_some())
         };
-        let (own, shared) = (&self.outcome.own, &self.outcome.shared);
+        let own = &self.outcome.own;
+        let shared = &self.outcome.shared;
         let facts =
             shared.iter().filter(|(key, _)| !own.contains_key(*key)).chain(own).filter(|(key, _)| !has_column(key));
         Value::list(

@@ -62,7 +62,9 @@ fn columns(arguments: &Arguments) -> Result<Vec<ValueColumn>> {
             Cells::Wholes(cursor.each(|series, index| series.loops.get(index).copied().flatten()))
         }),
     ]);
-    all.extend(arguments.flag(Parameter::FILENAME)?.then(|| of_run(runs::file("filename"))));
+    if arguments.flag(Parameter::FILENAME)? {
+        all.push(of_run(runs::file("filename")));
+    }
     Ok(all)
 }
 
@@ -103,7 +105,8 @@ impl Table for ValueTable {
     }
 
     fn scan(&self, statement: &Arc<Statement>, _: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        let (pass, columns) = (Arc::new(self.source.read(statement, conditions)?), self.columns.clone());
+        let pass = Arc::new(self.source.read(statement, conditions)?);
+        let columns = self.columns.clone();
         let parts = pass.parts();
         let cursor = move || {
             Box::new(ValueCursor {

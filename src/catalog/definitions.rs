@@ -69,7 +69,8 @@ fn definition(catalog: Catalog, subject: &'static Subject, relation: &Relation, 
 pub fn sqlite_views(catalog: Catalog, paths: &[String], flags: &[(&str, bool)]) -> Result<(String, Vec<&'static str>)> {
     let paths: Vec<String> = paths.iter().map(|path| Places::default().absolute(path)).collect::<Result<_>>()?;
     let source = quote::text(&serde_json::to_string(&paths)?);
-    let (mut script, mut names) = (String::new(), Vec::new());
+    let mut script = String::new();
+    let mut names = Vec::new();
     for (_, &Relation { name, function, .. }) in catalog.relations().filter(|(_, relation)| relation.is_public) {
         let Some(function) = function else { continue };
         let options: String =

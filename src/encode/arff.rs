@@ -28,7 +28,8 @@ impl Arff {
             lines: Lines::open(storage, path).context(path.to_owned())?,
             attributes: Vec::new(),
         };
-        let (mut names, mut has_begun) = (Categories::default(), false);
+        let mut names = Categories::default();
+        let mut has_begun = false;
         while arff.advance()? {
             let place = arff.lines.place(path);
             let line = arff.lines.text().context(place.clone())?;

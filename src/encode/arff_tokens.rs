@@ -11,7 +11,8 @@ pub struct Token {
 
 /// As Weka reads them, up to an unquoted `end`: any run of commas and white space separates.
 pub fn words(mut line: &str, end: char) -> Result<Vec<Token>> {
-    let (mut words, separates) = (Vec::new(), |c: char| c == ',' || c.is_whitespace());
+    let mut words = Vec::new();
+    let separates = |c: char| c == ',' || c.is_whitespace();
     loop {
         line = line.trim_start_matches(separates);
         if line.is_empty() || line.starts_with(end) {

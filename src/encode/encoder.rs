@@ -128,7 +128,8 @@ impl Feature {
                     bail!("column {} has {} bins but holds the code {code}", quote::name(&self.name), edges.len() - 1)
                 }
                 bin => {
-                    let (lower, width) = (edges[bin as usize - 1], edges[bin as usize] - edges[bin as usize - 1]);
+                    let lower = edges[bin as usize - 1];
+                    let width = edges[bin as usize] - edges[bin as usize - 1];
                     (lower + width / 2.0 + (code - bin) * width).into()
                 }
             },

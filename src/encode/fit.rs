@@ -148,7 +148,9 @@ impl Statistics {
             let inner = (0..bins).map(|edge| (least + edge as f64 * (greatest - least) / bins as f64).min(greatest));
             return Some(inner.chain([greatest]).collect());
         }
-        let (mut values, mut reached, mut edges) = (self.values.iter(), (least, 0), vec![least]);
+        let mut values = self.values.iter();
+        let mut reached = (least, 0);
+        let mut edges = vec![least];
         for bin in 1..=bins as u128 {
             while u128::from(reached.1) < (u128::from(self.count) * bin).div_ceil(bins as u128) {
                 let &(value, count) = values.next()?;

@@ -113,16 +113,18 @@ fn state([spec, columns, parts]: &[Value; 3]) -> Result<FitState> {
             column.add_token(token.field("token").text()?, token.field("n").integer()? as u64);
         }
         if !part.field("least").is_null() {
-            let (least, greatest, sum) =
-                (part.field("least").number()?, part.field("greatest").number()?, part.field("total").number()?);
+            let least = part.field("least").number()?;
+            let greatest = part.field("greatest").number()?;
+            let sum = part.field("total").number()?;
             let is_finite = (greatest - least).is_finite() && sum.is_finite();
             ensure!(
                 is_finite,
                 "column {} runs from {least:?} to {greatest:?}, too far for bins or a mean",
                 quote::name(&columns[place])
             );
-            (column.count, column.sum, column.range) =
-                (part.field("n").integer()? as u64, sum, Some((least, greatest)));
+            column.count = part.field("n").integer()? as u64;
+            column.sum = sum;
+            column.range = Some((least, greatest));
             column.set_values(&part.field("numbers").numbers_or_none()?);
         }
     }
@@ -131,7 +133,8 @@ fn state([spec, columns, parts]: &[Value; 3]) -> Result<FitState> {
 
 /// `columns` lists names and types; `texts` the distinct values of each text column, by its position from 1.
 fn schema(columns: &Value, texts: &Value) -> Result<Schema> {
-    let (columns, texts) = (columns.items()?, texts.items_or_none()?);
+    let columns = columns.items()?;
+    let texts = texts.items_or_none()?;
     let attribute = |(column, place): (&Value, i64)| {
         let own = texts.iter().find(|entry| *entry.field("place") == Value::Int(place));
         let distinct = own.map(|entry| entry.field("texts").texts()).transpose()?.unwrap_or_default();

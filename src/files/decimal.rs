@@ -12,11 +12,13 @@ pub fn take(rest: &mut &[u8]) -> Option<f64> {
     let mut take_digits = |text: &mut &[u8]| {
         let length = text.len();
         while let [digit @ b'0'..=b'9', more @ ..] = *text {
-            (digits, *text) = (digits.wrapping_mul(10).wrapping_add((digit - b'0').into()), more);
+            digits = digits.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            *text = more;
         }
         length - text.len()
     };
-    let (whole, mut decimals) = (take_digits(&mut text), 0);
+    let whole = take_digits(&mut text);
+    let mut decimals = 0;
     if let [b'.', fraction @ ..] = text {
         text = fraction;
         decimals = take_digits(&mut text);

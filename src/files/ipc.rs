@@ -51,7 +51,9 @@ impl Messages {
     }
 
     fn of_stream(file: Arc<dyn File>) -> Result<Self> {
-        let (mut offset, mut blocks, mut head) = (0, Vec::new(), None);
+        let mut offset = 0;
+        let mut blocks = Vec::new();
+        let mut head = None;
         // Writers may leave out the mark at the end, but none does, and without it a stream may have been cut short.
         while let length @ 1.. = i32::from_le_bytes(bytes(&file, offset + 4, 4)?[..].try_into()?) {
             let framed = bytes(&file, offset, 8 + i64::from(length))?;

@@ -105,7 +105,8 @@ impl<'a, 'v> Parser<'a, 'v> {
     }
 
     fn object(&mut self, is_wanted: &dyn Fn(&str) -> bool, depth: usize) -> Result<Value<'v>> {
-        let (mut cells, mut key) = (Vec::new(), self.json.known_object()?.map(|key| borrowed(self.lender, key)));
+        let mut cells = Vec::new();
+        let mut key = self.json.known_object()?.map(|key| borrowed(self.lender, key));
         while let Some(name) = key {
             let next = self.json.peek()?;
             match is_wanted(&name) {
@@ -118,7 +119,8 @@ impl<'a, 'v> Parser<'a, 'v> {
     }
 
     fn array(&mut self, depth: usize) -> Result<Value<'v>> {
-        let (mut items, mut item) = (Vec::new(), self.json.known_array()?);
+        let mut items = Vec::new();
+        let mut item = self.json.known_array()?;
         self.numbers.clear();
         while let Some(next) = item.filter(|next| next.is_num() && items.is_empty()) {
             match self.json.known_number(next)? {

@@ -78,7 +78,9 @@ fn spelt(
         }
     };
     let data = array.to_data();
-    let (mut fields, mut arrays, mut has_changed) = (Vec::new(), Vec::new(), false);
+    let mut fields = Vec::new();
+    let mut arrays = Vec::new();
+    let mut has_changed = false;
     for (child, child_data) in children.iter().zip(data.child_data()) {
         let stored = make_array(child_data.clone());
         let new = spelt(child, &stored, spelling)?;

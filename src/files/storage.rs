@@ -165,6 +165,12 @@ impl Storage {
         Ok(digest)
     }
 
+    /// One for each key and connection, for as long as anyone holds it. Its count tells how many do.
+    pub fn token(&self, key: &str) -> Result<Arc<()>> {
+        let age = Age::Remote { statement: 0 };
+        borrow_or_make(Identity { connection: self.host.connection(), path: key.to_owned(), size: 0, age }, || Ok(()))
+    }
+
     /// A member of an archive is as old as the archive.
     fn identity(&self, path: &str, size: u64) -> Identity {
         let age = match local::metadata(outermost_archive(path).unwrap_or(path)) {

@@ -74,7 +74,8 @@ impl History {
             if (open.state, open.phase, &open.resources) == (state, phase, &resources) {
                 return;
             }
-            (open.last, open.seconds) = (Some(index), Some(events[index].time - events[open.first].time));
+            open.last = Some(index);
+            open.seconds = Some(events[index].time - events[open.first].time);
         }
         if !state.is_end() {
             self.stretches.push(Stretch { first: index, last: None, seconds: None, state, phase, resources });
@@ -83,7 +84,8 @@ impl History {
 
     /// Each resource that the job ran on, followed by those of its ancestors that are new: `r/n1/c0`, `r/n1`, `r`.
     pub fn visited(&self) -> Vec<&str> {
-        let (mut seen, mut visited) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut visited = Vec::new();
         let running = self.stretches.iter().filter(|stretch| stretch.state.is_running());
         for resource in running.flat_map(|stretch| stretch.resources.as_deref().unwrap_or_default()) {
             let lineage = std::iter::successors(Some(resource.as_str()), |name| Some(name.rsplit_once('/')?.0));

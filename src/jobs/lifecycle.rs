@@ -24,7 +24,8 @@ impl Lifecycle {
     /// Moves to `next`, and says whether that was a valid transition. An invalid one is followed all the same,
     /// since the log is the only evidence, except that a job that is not running cannot begin a phase.
     pub fn apply(&mut self, time: f64, next: State) -> bool {
-        let (previous, elapsed) = (self.state, time - self.since);
+        let previous = self.state;
+        let elapsed = time - self.since;
         match previous {
             None => self.submit = next.is_waiting().then_some(time),
             Some(state) if state.is_end() && (next == state || next == State::NewPhase) => return next == state,
@@ -41,7 +42,8 @@ impl Lifecycle {
             self.end = next.is_end().then_some(time);
         }
         if next.is_running() && self.start.is_none() {
-            (self.start, self.phases) = (Some(time), 1);
+            self.start = Some(time);
+            self.phases = 1;
         }
         next.may_follow(previous)
     }

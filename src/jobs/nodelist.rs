@@ -13,7 +13,8 @@ pub fn expand(list: &str) -> Result<Vec<String>> {
     if list.trim().eq_ignore_ascii_case(NONE) {
         return Ok(names);
     }
-    let (mut is_inside, mut bytes) = (false, 0);
+    let mut is_inside = false;
+    let mut bytes = 0;
     let separates = |c: char| {
         is_inside = (is_inside || c == '[') && c != ']';
         (c == ',' || c.is_whitespace()) && !is_inside
@@ -109,7 +110,8 @@ mod tests {
         fn a_list_gives_the_names_that_it_was_written_from(
             patterns in vec(("[a-z]{1,3}", vec((0..120_u64, 0..4_u64), 1..4), 1..4_usize, "[, \n]{1,2}"), 1..4),
         ) {
-            let (mut list, mut names) = (String::new(), Vec::new());
+            let mut list = String::new();
+            let mut names = Vec::new();
             for (prefix, ranges, width, separator) in patterns {
                 let written: Vec<_> = ranges.iter().map(|(first, more)| format!("{first:0width$}-{:0width$}", first + more)).collect();
                 list += &format!("{prefix}[{}]{separator}", written.join(","));

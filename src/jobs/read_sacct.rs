@@ -37,7 +37,8 @@ fn level(arguments: &Arguments) -> Result<Level> {
 
 fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let zone = arguments.get(TIMEZONE, |name| TimeZone::get(name.text()?).context("unknown time zone"))?;
-    let (level, source) = (level(arguments)?, arguments.source.clone());
+    let level = level(arguments)?;
+    let source = arguments.source.clone();
     let storage = Storage::for_planning(files);
     let logs = Logs {
         paths: logs_of(&storage, &source)?,

@@ -27,7 +27,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     text_files(&bound, &source)?;
     Ok(rows::table(columns(arguments)?, move |statement| {
         let storage = bound.during(statement);
-        let (mut paths, mut log) = (text_files(&storage, &source)?.into_iter(), None);
+        let mut paths = text_files(&storage, &source)?.into_iter();
+        let mut log = None;
         let mut next = move || loop {
             if let Some(job) = log.as_mut().map_or(Ok(None), SwfLog::next_job)? {
                 return Ok(Some(job));

@@ -83,7 +83,8 @@ fn event(row: &Value, origin: i64) -> Result<Event> {
         Value::Double(seconds) if seconds.is_finite() => seconds,
         ref other => bail!("time must be a number of seconds or a timestamp, found {}", other.brief()),
     };
-    let (state, label) = (row.field("state"), row.field("time").to_string());
+    let state = row.field("state");
+    let label = row.field("time").to_string();
     let name = state.integer().map_or_else(|_| state.to_string(), |number| number.to_string());
     let state = State::parse(&name).with_context(|| format!("unknown state {} at {label}", state.brief()))?;
     let resources = row.field("resources").present().map(|resources| match resources {

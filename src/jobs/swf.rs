@@ -145,7 +145,8 @@ impl SwfLog {
             if !is_same_job {
                 break;
             }
-            (complete, start) = (complete + 1, self.start);
+            complete = complete + 1;
+            start = self.start;
         }
         let job = (complete > 0).then(|| job(&self.pending[..complete], start, self.path.clone()));
         self.pending.drain(..complete);
@@ -161,7 +162,8 @@ impl SwfLog {
             match line {
                 Ok(None) => {}
                 Ok(line) => {
-                    (self.has_jobs, self.first_fault) = (true, None);
+                    self.has_jobs = true;
+                    self.first_fault = None;
                     return Ok(line);
                 }
                 Err(error) => self.pass_over(error)?,
@@ -211,7 +213,10 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
         lines.iter().find_map(|line| line.get(SwfKey::Submit)).map(|seconds| seconds + log_start.unwrap_or(0.0));
 
     // The clock starts at submission. An unknown time is NaN, and makes unknown whatever depends on it.
-    let (mut lifecycle, mut clock, mut run, mut proc_seconds) = (Lifecycle::default(), 0.0, 0.0, 0.0);
+    let mut lifecycle = Lifecycle::default();
+    let mut clock = 0.0;
+    let mut run = 0.0;
+    let mut proc_seconds = 0.0;
     lifecycle.apply(clock, State::Queued);
     for (index, part) in parts().enumerate() {
         let [wait, seconds, procs] = [SwfKey::Wait, SwfKey::Run, SwfKey::Procs].map(|field| part.0[field as usize]);
@@ -223,7 +228,8 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
         }
         // A job of unknown status has ended too, though the log does not say how.
         lifecycle.apply(clock, part.state().unwrap_or(State::Failed));
-        (run, proc_seconds) = (run + seconds, proc_seconds + seconds * procs);
+        run = run + seconds;
+        proc_seconds = proc_seconds + seconds * procs;
     }
     let known = |seconds: f64| Some(seconds).filter(|seconds| !seconds.is_nan());
     let at = |seconds: Option<f64>| known(submit? + seconds?);

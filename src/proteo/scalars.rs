@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::formats::recognise::{by_name, has_format_ending, names};
 use super::model::codes::{self, Coding};
 use super::model::{Variant, naming};
-use crate::api::{Scalar, Type::*, Value};
+use crate::api::{Scalar, Type::*, Value, limits};
 
 pub fn scalars() -> Vec<Scalar> {
     let texts = |names: &[&str]| Struct(names.iter().map(|&name| (name.into(), Text)).collect()).list();
@@ -18,6 +18,7 @@ pub fn scalars() -> Vec<Scalar> {
             let other = has_format_ending(path).then_some("other");
             Ok(by_name(path).map(|format| format.name()).or(other).into())
         }),
+        Scalar::new("iter_most_groups", [], BigInt, |[]| Ok(limits::ANALYSED_GROUPS.into())),
         Scalar::new("iter_planned_id", [Text], BigInt, |[path]| Ok(names::planned_id(path.text()?).into())),
         Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.as_integer().map(naming::placement).into())),
         Scalar::new(

@@ -71,8 +71,8 @@ fn rows_of_run(name: &'static str, structs: AsStructs) -> Scalar {
                 options: vec![(options::DIALECT, dialect.clone().into_owned())],
                 ..Arguments::default()
             })?;
-            let mut batch =
-                Batch::new(run.field("filename").text().or(table.text())?.into(), id.integer()?, Fields::all());
+            let origin = run.field("filename").text().or(table.text().map(|name| name.trim_matches('"')))?;
+            let mut batch = Batch::new(origin.into(), id.integer()?, Fields::all());
             batch.add_runs(1);
             NamedRows::new(Request { fields: Fields::all(), ..reading.request }).add(&mut batch, 0, run.borrowed());
             validate(&mut batch);

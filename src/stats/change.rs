@@ -13,7 +13,7 @@ const LONE_MARGIN: f64 = 0.25;
 /// The values of each process, in the order in which they were measured. `None` if the side has no such run.
 pub type Side = Option<Vec<Vec<f64>>>;
 
-pub struct Pair {
+pub struct Sides {
     /// Old, then new.
     pub sides: [Side; 2],
     pub quantity: Quantity,
@@ -51,7 +51,7 @@ struct Observed {
 }
 
 /// All rows at once, since each p is corrected for the others.
-pub fn compare(rows: &[Pair], margin: f64) -> Vec<Change> {
+pub fn compare(rows: &[Sides], margin: f64) -> Vec<Change> {
     let mut changes: Vec<Change> = rows.iter().map(|pair| measure(pair, margin)).collect();
     let adjusted = holm::corrected(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
     for (change, p_adjusted) in changes.iter_mut().zip(adjusted).filter(|(_, p)| !p.is_nan()) {
@@ -67,7 +67,7 @@ pub fn compare(rows: &[Pair], margin: f64) -> Vec<Change> {
     changes
 }
 
-fn measure(Pair { sides, quantity }: &Pair, margin: f64) -> Change {
+fn measure(Sides { sides, quantity }: &Sides, margin: f64) -> Change {
     let both @ [old, new] = &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default(), *quantity));
     let n = both.each_ref().map(|side| side.values.len());
     let unknown = f64::NAN;
@@ -130,7 +130,8 @@ fn observe(processes: &[Vec<f64>], quantity: Quantity) -> Observed {
 /// The 95% interval of the difference of the means, and the p-value.
 fn welch(old: Spread, new: Spread) -> ([f64; 2], f64) {
     let [old_variance, new_variance] = [old, new].map(|side| side.squares / (side.n - 1.0) / side.n);
-    let (difference, error) = (new.mean - old.mean, (old_variance + new_variance).sqrt());
+    let difference = new.mean - old.mean;
+    let error = (old_variance + new_variance).sqrt();
     let freedom = error.powi(4) / (old_variance.powi(2) / (old.n - 1.0) + new_variance.powi(2) / (new.n - 1.0));
     match StudentsT::new(0.0, 1.0, freedom) {
         Ok(student) if error > 0.0 => {

@@ -55,7 +55,8 @@ impl Rules {
         field.sort_by(|a, b| if is_parametric { a.2.mean.total_cmp(&b.2.mean) } else { a.1.total_cmp(&b.1) });
         let ranks = Ranks::new(&field.iter().map(|(index, ..)| sorted(samples[*index])).collect::<Vec<_>>())?;
         let spreads: Vec<Spread> = field.iter().map(|(.., spread)| *spread).collect();
-        let (kruskal, anova) = (ranks.kruskal_wallis(), means::anova(&spreads));
+        let kruskal = ranks.kruskal_wallis();
+        let anova = means::anova(&spreads);
         let (overall, against_best) =
             if is_parametric { (anova.p, means::against(&spreads, 0)) } else { (kruskal.p, ranks.against(0)) };
         let lowest = field.iter().map(|(_, median, _)| *median).fold(f64::INFINITY, f64::min);
@@ -72,7 +73,8 @@ impl Rules {
         let mut standings: Vec<Standing> = samples.iter().map(outside).collect();
         for (place, (&(index, median, _), p)) in field.iter().zip(against_best).enumerate() {
             let own = &mut standings[index];
-            (own.rank, own.p_vs_best) = (Some(place + 1), if place == 0 && !overall.is_nan() { [1.0; 2] } else { p });
+            own.rank = Some(place + 1);
+            own.p_vs_best = if place == 0 && !overall.is_nan() { [1.0; 2] } else { p };
             own.is_within_tolerance = median <= (1.0 + self.tolerance) * lowest;
             let differs = overall <= self.level && own.p_vs_best[0] < self.level;
             own.is_tied = if self.method == Method::Tolerance { own.is_within_tolerance } else { !differs };

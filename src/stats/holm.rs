@@ -15,7 +15,8 @@ pub fn corrected(p: &[f64]) -> Vec<f64> {
 /// The corrected values at some ascending places among `count` sorted p-values. `p` is asked only for those that
 /// could raise one, which matters where there are many and each is costly.
 pub fn corrected_at(places: impl Iterator<Item = usize>, count: usize, p: impl Fn(usize) -> f64) -> Vec<f64> {
-    let (mut highest, mut seen) = (0.0_f64, 0);
+    let mut highest = 0.0_f64;
+    let mut seen = 0;
     let correct = |place: usize| {
         for earlier in (seen..=place).rev() {
             let p = p(earlier);

@@ -7,7 +7,8 @@ use super::sample::{Spread, Test, pairs, two_sided};
 
 pub fn anova(groups: &[Spread]) -> Test {
     let sum = |term: &dyn Fn(&Spread) -> f64| groups.iter().map(term).sum::<f64>();
-    let (n, count) = (sum(&|group| group.n), groups.len() as f64);
+    let n = sum(&|group| group.n);
+    let count = groups.len() as f64;
     let mean = sum(&|group| group.n * group.mean) / n;
     let f = sum(&|group| group.n * (group.mean - mean).powi(2))
         / (count - 1.0)

@@ -39,7 +39,8 @@ impl Ranks {
             .flat_map(|(group, values)| values.iter().map(move |&value| (group, value)))
             .collect();
         sample.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
-        let (mut by_group, mut below) = (vec![Vec::new(); groups.len()], 0);
+        let mut by_group = vec![Vec::new(); groups.len()];
+        let mut below = 0;
         for ties in sample.chunk_by(|a, b| a.1 == b.1) {
             ties.iter().for_each(|&(group, _)| by_group[group].push(below as f64 + (ties.len() + 1) as f64 / 2.0));
             below += ties.len();
@@ -47,7 +48,8 @@ impl Ranks {
         let mut ranks = Ranks { groups: Vec::new(), count: sample.len(), spread: 0.0, spread_within: 0.0 };
         for own in by_group {
             let spread_around = |centre: f64| own.iter().map(|rank| (rank - centre).powi(2)).sum::<f64>();
-            let (count, mean_rank) = (own.len() as f64, own.iter().sum::<f64>() / own.len() as f64);
+            let count = own.len() as f64;
+            let mean_rank = own.iter().sum::<f64>() / own.len() as f64;
             ranks.spread += spread_around(ranks.middle());
             ranks.spread_within += spread_around(mean_rank);
             ranks.groups.push(RankedSample { count, mean_rank });
@@ -78,7 +80,8 @@ impl Ranks {
     }
 
     fn t(&self, a: usize, b: usize) -> f64 {
-        let (a, b) = (&self.groups[a], &self.groups[b]);
+        let a = &self.groups[a];
+        let b = &self.groups[b];
         (a.mean_rank - b.mean_rank).abs()
             / (self.spread_within / self.freedom() * (1.0 / a.count + 1.0 / b.count)).sqrt()
     }

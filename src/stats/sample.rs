@@ -46,7 +46,8 @@ pub struct Spread {
 
 impl Spread {
     pub fn of(values: &[f64]) -> Self {
-        let (n, first) = (values.len() as f64, values.first().copied().unwrap_or(f64::NAN));
+        let n = values.len() as f64;
+        let first = values.first().copied().unwrap_or(f64::NAN);
         // Taken from the first, so that equal values have no spread at all.
         let mean = first + values.iter().map(|value| value - first).sum::<f64>() / n;
         Spread { n, mean, squares: values.iter().map(|value| (value - mean).powi(2)).sum() }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::change::{Change, Pair, Quantity, Side, compare};
+use super::change::{Change, Quantity, Side, Sides, compare};
 use super::contest::{Rules, Standing};
 use super::describe::{Description, describe};
 use super::median::median;
@@ -19,8 +19,12 @@ const NORMAL_975: f64 = 1.959963984540054;
 
 pub fn scalars() -> Vec<Scalar> {
     let labelled = || [Double.list(), Text.list()];
-    let (kruskal, shapiro, conover) = (test_fields("h"), test_fields("w"), comparison_fields());
-    let (figures, standing, change) = (description_fields(), standing_fields(), change_fields());
+    let kruskal = test_fields("h");
+    let shapiro = test_fields("w");
+    let conover = comparison_fields();
+    let figures = description_fields();
+    let standing = standing_fields();
+    let change = change_fields();
     vec![
         Scalar::new("iter_kruskal_wallis", labelled(), struct_type(&kruskal), move |[values, labels]| {
             Ok(to_struct(&kruskal, &ranks(values, labels)?.0.kruskal_wallis()))
@@ -36,8 +40,8 @@ pub fn scalars() -> Vec<Scalar> {
             [Double.list().list(), Text, Double, Double],
             struct_type(&standing).list(),
             move |[samples, method, level, tolerance]| {
-                let (rules, samples) =
-                    (Rules::new(method.text()?, level.number()?, tolerance.number()?)?, samples.items_or_none()?);
+                let rules = Rules::new(method.text()?, level.number()?, tolerance.number()?)?;
+                let samples = samples.items_or_none()?;
                 let samples = samples.iter().map(Value::numbers_or_none).collect::<Result<Vec<_>>>()?;
                 Ok(Value::list(
                     rules
@@ -91,7 +95,8 @@ pub fn scalars() -> Vec<Scalar> {
 
 /// With the labels of the groups, in their order.
 fn ranks(values: &Value, labels: &Value) -> Result<(Ranks, Vec<String>)> {
-    let (values, labels) = (values.numbers_or_none()?, labels.items_or_none()?);
+    let values = values.numbers_or_none()?;
+    let labels = labels.items_or_none()?;
     ensure!(values.len() == labels.len(), "there are {} values but {} labels", values.len(), labels.len());
     let mut groups = BTreeMap::<&str, Vec<f64>>::new();
     for (label, &value) in labels.iter().zip(values.iter()).filter(|(_, value)| !value.is_nan()) {
@@ -102,13 +107,13 @@ fn ranks(values: &Value, labels: &Value) -> Result<(Ranks, Vec<String>)> {
     Ok((Ranks::new(&groups)?, labels))
 }
 
-fn pair(row: &Value) -> Result<Pair> {
+fn pair(row: &Value) -> Result<Sides> {
     let quantity = match row.field("quantity").as_text() {
         Some("rate") => Quantity::Rate,
         Some("cost") => Quantity::Cost,
         _ => Quantity::Time,
     };
-    Ok(Pair { sides: [side(row.field("old"))?, side(row.field("new"))?], quantity })
+    Ok(Sides { sides: [side(row.field("old"))?, side(row.field("new"))?], quantity })
 }
 
 fn side(processes: &Value) -> Result<Side> {

@@ -45,7 +45,8 @@ fn weights(n: usize) -> Vec<f64> {
 }
 
 fn p_value(w: f64, n: usize) -> f64 {
-    let (size, log_rest) = (n as f64, (1.0 - w).ln());
+    let size = n as f64;
+    let log_rest = (1.0 - w).ln();
     let (normalised, mean, log_deviation) = match n {
         3 => return (6.0 / PI * (w.sqrt().asin() - PI / 3.0)).max(0.0),
         4..=11 => (

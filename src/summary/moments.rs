@@ -29,16 +29,18 @@ impl Summary {
     pub fn of(values: &[f64]) -> Self {
         let (mut finite, others): (Vec<f64>, Vec<f64>) = values.iter().partition(|value| value.is_finite());
         finite.sort_unstable_by(f64::total_cmp);
-        let (mut summary, mut rest) = (Summary::default(), &finite[..]);
+        let mut summary = Summary::default();
+        let mut rest = &finite[..];
         others.into_iter().for_each(|value| summary.add(Some(value).filter(|value| !value.is_nan())));
         while let Some(&least) = rest.first() {
-            let (own, near) =
-                (bucket(least), rest.iter().take_while(|&&value| value - least <= 0.02 * least.abs()).count());
+            let own = bucket(least);
+            let near = rest.iter().take_while(|&&value| value - least <= 0.02 * least.abs()).count();
             let together;
             (together, rest) = rest.split_at(rest[..near].partition_point(|&value| bucket(value) == own));
-            let (count, above) = (together.len() as f64, together.iter().map(|value| value - least).sum::<f64>());
-            let (sum, m2) =
-                (count * least + above, together.iter().map(|value| (value - least - above / count).powi(2)).sum());
+            let count = together.len() as f64;
+            let above = together.iter().map(|value| value - least).sum::<f64>();
+            let sum = count * least + above;
+            let m2 = together.iter().map(|value| (value - least - above / count).powi(2)).sum();
             summary.merge_moments(&Summary {
                 finite: count as i64,
                 sum,
@@ -88,7 +90,8 @@ impl Summary {
 
     /// Neumaier's compensated sum, and Chan's update of the squared distances.
     fn merge_moments(&mut self, other: &Summary) {
-        let (own_count, other_count) = (self.finite as f64, other.finite as f64);
+        let own_count = self.finite as f64;
+        let other_count = other.finite as f64;
         if self.finite > 0 && other.finite > 0 {
             let distance = (other.sum + other.comp) / other_count - (self.sum + self.comp) / own_count;
             self.m2 += distance * distance * (own_count * other_count / (own_count + other_count));
@@ -131,7 +134,8 @@ impl Summary {
     pub fn quantile(&self, share: f64) -> Result<Option<f64>> {
         ensure!((0.0..=1.0).contains(&share), "a quantile must be from 0 to 1, found {share}");
         let place = share * (self.n() - 1) as f64;
-        let (lower, upper) = (self.at_rank(place.floor() as i64), self.at_rank(place.ceil() as i64));
+        let lower = self.at_rank(place.floor() as i64);
+        let upper = self.at_rank(place.ceil() as i64);
         Ok((self.n() > 0)
             .then(|| if place.fract() == 0.0 { lower } else { lower * (1.0 - place.fract()) + upper * place.fract() }))
     }
@@ -167,7 +171,8 @@ mod tests {
             let merged = Summary::merged(parts.iter().map(|part| Summary::of(&part.iter().map(|&value| value.into()).collect::<Vec<_>>())).collect());
             let mut added = Summary::default();
             values.iter().for_each(|&value| added.add(Some(value)));
-            let (n, sum) = (values.len() as f64, values.iter().sum::<f64>());
+            let n = values.len() as f64;
+            let sum = values.iter().sum::<f64>();
             let squares = values.iter().map(|value| value * value).sum::<f64>() - sum * sum / n;
             prop_assert_eq!((merged.finite as f64, merged.sum + merged.comp, merged.range), (n, sum, added.range));
             prop_assert!((merged.m2 - squares).abs() < 1e-6 && merged.histogram.iter().eq(added.histogram.iter()));

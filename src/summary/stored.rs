@@ -43,7 +43,8 @@ fn read_fields(stored: &Value) -> Result<Summary> {
     let number = |name: &'static str| {
         stored.field(name).present().with_context(|| format!("{name} is missing"))?.number().context(name)
     };
-    let (buckets, counts) = (stored.field("buckets").items_or_none()?, stored.field("counts").items_or_none()?);
+    let buckets = stored.field("buckets").items_or_none()?;
+    let counts = stored.field("counts").items_or_none()?;
     let mut histogram = Histogram::default();
     for (bucket, held) in buckets.iter().zip(counts.iter()) {
         histogram.add(bucket.integer()?.try_into()?, count(held)?);

@@ -30,7 +30,8 @@ def compared(db, columns, options=""):
     [
         "BenchmarkPut/big-8 \tpanic: boom\n",
         "BenchmarkPut/big\npanic: boom\n",
-        "panic: boom\n\ngoroutine 7 [running]:\nexample.org/store.put(...)\nexample.org/store.BenchmarkPut.func1(0xc0)\n",
+        "panic: boom\n\ngoroutine 7 [running]:\nexample.org/store.put(...)\n"
+        "example.org/store.BenchmarkPut.func1(0xc0)\n",
         "--- FAIL: BenchmarkPut/big\n--- FAIL: BenchmarkPut\n",
     ],
 )

@@ -132,7 +132,7 @@ def test_both_formats_of_hyperfine(db):
     ]
     result = {"command": "ls -l", "name": "ls", "parameters": {"n": {"value": "3"}}, "measurements": runs}
     for document in [first, {"schema_version": 2, "primary_metric": "instructions", "results": [result]}]:
-        assert rows(db, VALUES, save(document)) == [("ls", "n=3", 0, 0, 0.5, 1), ("ls", "n=3", 1, 0, 0.0, 1)]
+        assert rows(db, VALUES, save(document)) == [("ls", "n=3", 0, 0, 0.5, 1)]
         assert one(db, "SELECT message FROM bench_runs('results.txt')") == "1 of 2 runs failed"
 
 

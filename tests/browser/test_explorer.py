@@ -46,7 +46,8 @@ def click(page, chart, **selects):
     left, top = box.evaluate(
         """(box, [name, value]) => {
             const chart = echarts.getInstanceByDom(box);
-            const item = chart.getOption().series.flatMap((own) => own.data).find((own) => own.selects?.[name] === value);
+            const item = chart.getOption().series.flatMap((own) => own.data)
+                .find((own) => own.selects?.[name] === value);
             const [left, top] = chart.convertToPixel({seriesIndex: 0}, item.value);
             return [left, top + (item.symbolOffset?.[1] ?? 0)];
         }""",
@@ -70,7 +71,8 @@ def test_from_a_cell_to_a_run_and_back_by_the_address(visit, db):
 
     [(run_id,)] = rows(
         db,
-        f"SELECT run_id FROM iter.resize_metrics('examples/sample') {of_cell} AND variant LIKE 'Baseline%' ORDER BY value LIMIT 1",
+        f"SELECT run_id FROM iter.resize_metrics('examples/sample') {of_cell} "
+        "AND variant LIKE 'Baseline%' ORDER BY value LIMIT 1",
     )
     click(page, "repetitions", run=run_id)
     expect(page.locator("#run h2")).to_contain_text(f"Run {run_id}: 4→2 processes")

@@ -1,4 +1,4 @@
-"""The portable file in other releases of DuckDB. All of the suite runs on 1.5.0 and 2.0.1; these are between and before."""
+"""The portable file in other releases of DuckDB. The whole suite runs only on 1.5.0 and 2.0.1."""
 
 import pytest
 

@@ -89,7 +89,8 @@ def test_a_single_value_is_a_list_of_one(db):
 
 
 def test_parquet_keeps_its_types(db):
-    values = """1::TINYINT, -2::SMALLINT, 3::UTINYINT, 4::USMALLINT, 4000000000::UINTEGER, 18446744073709551615::UBIGINT,
+    values = """1::TINYINT, -2::SMALLINT, 3::UTINYINT, 4::USMALLINT, 4000000000::UINTEGER,
+        18446744073709551615::UBIGINT,
         -5::INTEGER, 1.5::FLOAT, 'nan'::DOUBLE, -1.5::DECIMAL(4, 1), 2.25::DECIMAL(9, 2), 3.5::DECIMAL(18, 3),
         -4.5::DECIMAL(30, 4), DATE '1969-02-03', TIME '04:05:06.7', TIMESTAMP '2020-01-02 03:04:05.678901',
         '2020-01-02 03:04:05.678901234'::TIMESTAMP_NS, TIMESTAMPTZ '2020-01-02 03:04:05+02',
@@ -110,7 +111,8 @@ def test_files_are_united_by_name(db):
     write([{"only": "q"}], "runs/3.parquet")
     shutil.make_archive("runs", "gztar", "runs")
     for source in ("runs", "runs/*", "runs.tar.gz"):
-        query = f"SELECT record_idx, \"only\", x, y, filename[-5:] FROM nested_expand('{source}', 'a', keep_empty := true, filename := true)"
+        query = f"""SELECT record_idx, "only", x, y, filename[-5:]
+            FROM nested_expand('{source}', 'a', keep_empty := true, filename := true)"""
         assert rows(db, query) == [
             (0, "p", 1, None, "rquet"),
             (1, None, 0.5, True, "jsonl"),
@@ -167,7 +169,8 @@ def test_a_contest_of_any_table(db):
     """Five runs each, of which a and b overlap wholly. The medians are 3, 3.5 and 30."""
     db.execute(
         """CREATE TABLE mine AS SELECT 'c' AS cell, variant, start + step * scale AS value
-        FROM (VALUES ('a', 1, 1), ('b', 1.5, 1), ('slow', 10, 10)) AS own(variant, start, scale), range(5) AS steps(step)"""
+        FROM (VALUES ('a', 1, 1), ('b', 1.5, 1), ('slow', 10, 10)) AS own(variant, start, scale),
+            range(5) AS steps(step)"""
     )
     query = (
         "SELECT variant, n, median, rank, tied_with_best, round(ratio, 3), ci_low <= ratio AND ratio <= ci_high FROM "

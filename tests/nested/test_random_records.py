@@ -109,7 +109,8 @@ def test_the_rows_are_those_of_a_plain_expansion(db, form):
             for index, record in enumerate(records)
             for row in expanded(schema.record, record, schema.path, "record", 1, keep_empty)
         ]
-        table = f"nested_expand('{written(records, schema.record, form, rng)}', '{'.'.join(schema.path)}', keep_empty := {keep_empty})"
+        source = written(records, schema.record, form, rng)
+        table = f"nested_expand('{source}', '{'.'.join(schema.path)}', keep_empty := {keep_empty})"
         columns = list(expected[0])
         assert db.sql(f"FROM {table}").columns == columns, seed
         assert rows(db, f"SELECT count(*) FROM {table}") == [(len(expected),)], seed

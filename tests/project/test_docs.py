@@ -62,9 +62,9 @@ def test_links_lead_somewhere():
 
 
 def test_the_reference_is_current_and_its_examples_run():
-    page = reference.page()
-    assert page == reference.PAGE.read_text(), "run `make docs`"
-    assert "From the source file" not in page, "a column has no meaning"
+    for path, page in reference.pages().items():
+        assert page == path.read_text(), "run `make docs`"
+        assert "From the source file" not in page and "| None |" not in page, "something has no meaning"
 
 
 def test_the_list_of_functions_is_what_is_registered(db):

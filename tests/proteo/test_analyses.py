@@ -140,7 +140,7 @@ def test_best_variants(synthetic):
     ]
     frame = pd.DataFrame(expected, columns=keys + figures)
     frame["cells"] = frame.groupby(["metric", *VARIANT])["tied_with_best"].transform("sum")
-    tied = frame[frame["tied_with_best"]].sort_values(["cells", *VARIANT], ascending=[False] + [True] * len(VARIANT))
+    tied = frame[frame["tied_with_best"]].sort_values(["cells", "median"], ascending=[False, True])
     frame["chosen"] = frame.index.isin(tied.groupby([*CELL, "metric"]).head(1).index)
     found = synthetic.view("best_variants")
     assert_same(found, frame.drop(columns="cells"), keys)

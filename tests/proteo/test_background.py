@@ -64,7 +64,8 @@ def test_the_range_of_speedups(db):
 
 
 def test_mean_capture_is_left_out_of_the_stages(db):
-    write([make_run(capture_method=1), make_run(capture_method=0)])
+    overwritten = {"T_iter": [[1.0] * 3, [1.0] * 2], "T_stages": [[[0.5, 0.5]] * 3, [[0.25, 0.25]] * 2]}
+    write([make_run(capture_method=method, **overwritten) for method in (1, 0)])
     assert rows(db, "SELECT DISTINCT run_id FROM iter.labelled_stages('runs.parquet')") == [(1,)]
     assert rows(db, "SELECT DISTINCT series FROM iter.stage_breakdown('runs.parquet')") == [("iters 3>2, capture 0",)]
     assert rows(db, "SELECT check_name, run_id FROM check_runs('runs.parquet')") == [("overwritten_stages", 0)]

@@ -86,9 +86,9 @@ def test_the_real_set_that_is_out_of_step(db, shared):
 
 def test_the_ids_to_submit_again(db, damaged):
     again = "SELECT config_id, sound, missing FROM iter.resubmit(?, repetitions := 4, repair := {})"
-    assert rows(db, again.format(False), "results") == [(1, 0, 4), (2, 0, 4)]
+    assert rows(db, again.format(False), "results") == [(1, 0, 4)]
     assert rows(db, again.format(True), "results") == [(1, 0, 4)]
-    assert "resubmit: R2 has 0 sound runs and needs 4 more" in cli("check", "results", "--repetitions", 4, status=1)
+    assert "resubmit: R1 has 0 sound runs and needs 4 more" in cli("check", "results", "--repetitions", 4, status=1)
     for stored in ["runs.parquet", "runs.pkl"]:
         remarks("convert", "results", stored, "--repair")
         assert rows(db, again.format(False), stored) == [(1, 0, 4)]

@@ -20,9 +20,12 @@ OF_FILES = ("findings", "campaign_gaps")
 def everything(campaign):
     names = [name for name in vars(iter_expand.Campaign) if name in campaign._definitions and name not in OF_FILES]
     assert len(names) > 25
-    # A pickle has its columns in the order of Proteo's notebook.
-    views = {name: campaign.view(name) for name in names}
-    return {name: rounded(view.select(*sorted(view.columns)).order("ALL").fetchall()) for name, view in views.items()}
+    return {name: in_order(campaign.view(name)) for name in names}
+
+
+def in_order(view):
+    """A pickle has its columns in the order of Proteo's notebook."""
+    return rounded(view.select(*sorted(view.columns)).order("ALL").fetchall())
 
 
 def rounded(found):
@@ -77,7 +80,7 @@ def test_every_table_and_view_over_a_table_in_the_database(db, of_raw_results):
     for (statement,) in rows(db, "FROM iter.view_sql('stored')"):
         db.execute(statement)
     for name, expected in of_raw_results.items():
-        assert rounded(rows(db, f"FROM {name} ORDER BY ALL")) == expected, name
+        assert in_order(db.sql(f"FROM {name}")) == expected, name
 
 
 AWKWARD = [

@@ -54,12 +54,12 @@ def test_a_folder_that_comes_and_goes_during_queries_is_wholly_in_or_out(db):
     assert answers and all(answer in (without, complete) for answer in answers)
 
 
-def two_scans(db, source, change):
-    """Counts the runs, changes the source, and counts them again, all in one statement."""
+def two_scans(db, source, change, column="run_id"):
+    """Reads a column, changes the source, and reads it again, all in one statement. Gives the last value of each."""
     write([make_run((300_000,), stages=0)], "pause.parquet")
     db.execute("SET threads = 1; SET streaming_buffer_size = '1KB'")
-    count = f"SELECT count(T_total) FROM read_runs('{source}')"
-    result = db.execute(f"{count} UNION ALL SELECT -1 FROM iter_expand('pause.parquet') UNION ALL {count}")
+    scan = f"SELECT {column} FROM read_runs('{source}')"
+    result = db.execute(f"{scan} UNION ALL SELECT -1 FROM iter_expand('pause.parquet') UNION ALL {scan}")
     [(first,)] = result.fetchmany(1)
     change()
     return first, result.fetchall()[-1][0]
@@ -75,17 +75,16 @@ def test_a_later_scan_does_not_see_a_new_file_or_an_appended_run(db):
         with open("camp/b.jsonl", "a") as file:
             file.write(line)
 
-    assert two_scans(db, "camp", grow) == (1, 1)
+    assert two_scans(db, "camp", grow) == (0, 0)
     assert one(db, "SELECT count(*) FROM read_runs('camp')") == 3
 
 
 @pytest.mark.parametrize("change", ["removed", "rewritten at the same size"])
 def test_a_later_scan_fails_if_a_file_is_no_longer_what_it_was(db, change):
-    path = Path("runs.jsonl")
-    path.write_text(json.dumps(make_run(T_total=1.0)))
-    rewrite = lambda: path.write_text(json.dumps(make_run(T_total=2.0)))  # noqa: E731
-    with pytest.raises(duckdb.Error, match=r"runs\.jsonl.*changed"):
-        two_scans(db, "runs.jsonl", path.unlink if change == "removed" else rewrite)
+    path = Path(write([make_run(T_total=1.0)]))
+    rewrite = lambda: write([make_run(T_total=2.0)])  # noqa: E731
+    with pytest.raises(duckdb.Error, match=r"runs\.parquet.*changed"):
+        two_scans(db, "runs.parquet", path.unlink if change == "removed" else rewrite, "T_total")
 
 
 def test_connections_do_not_share_a_snapshot(db):

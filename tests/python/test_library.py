@@ -107,7 +107,7 @@ def test_main_leaves_the_garbage_collector_and_the_signal_handlers_as_they_were(
 
 
 def test_a_bug_of_ours_shows_its_traceback(monkeypatch):
-    monkeypatch.setattr("iter_expand._export.runs.stored_runs", lambda source: "SELEC oops")
+    monkeypatch.setattr("iter_expand._export.runs.stored_runs", lambda *_: "SELEC oops")
     with pytest.raises(duckdb.ParserException):
         main(["convert", "examples/sample", "runs.parquet"])
 

@@ -75,7 +75,7 @@ def test_every_table_has_a_comment_and_the_file_says_where_it_comes_from(publish
             plain, "SELECT lower(comment) FROM duckdb_columns() WHERE (table_name, column_name) = ('stages', 't_stage')"
         )
         [meta] = records(plain, "SELECT * EXCLUDE (published_at), published_at::TIMESTAMP FROM iter_expand_meta")
-        assert list(meta.values())[:-1] == [1, "examples/sample", iter_expand.__version__, False, 96, 0]
+        assert list(meta.values())[:-1] == [1, "examples/sample", iter_expand.__version__, False, 96, 0, "{}", "", "[]"]
         # The sample was made with an omega of 1.3.
         slowdown = dict(rows(plain, "SELECT mode, median(slowdown) FROM labelled_iterations GROUP BY mode"))
         assert slowdown == pytest.approx({"sync": 1, "async": 1.3}, abs=0.02)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
@@ -115,13 +116,14 @@ def check_traffic(httpfs: str, address: str) -> None:
         "SELECT round(sum(t_iter), 3) FROM iter_expand('s3://lab/long.parquet')",
         "SELECT round(sum(list_sum(flatten(T_iter))), 3) FROM 's3://lab/long.parquet'",
     ]
-    measured = []
+    measured: list[tuple[Any, ...]] = []
     for query in queries:
         with connect(httpfs, address) as connection:
             measured.append((connection.execute(query).fetchall(), *connection.execute(TRAFFIC).fetchall()[0]))
     (answer, requests, size), (own_answer, own_requests, own_size) = measured
     check(
-        f"one column takes {requests} requests and {size:,} bytes, and in DuckDB's reader {own_requests} and {own_size:,}",
+        f"one column takes {requests} requests and {size:,} bytes, "
+        f"and in DuckDB's reader {own_requests} and {own_size:,}",
         measured,
         answer == own_answer and requests <= MOST_REQUESTS * own_requests and size <= MOST_BYTES * own_size,
     )

@@ -38,7 +38,7 @@ class SourceError(Error):
 
 
 @cache
-def _class_for(kind: type[duckdb.Error]) -> type[SourceError]:
+def _class_for(kind: Any) -> type[SourceError]:
     return type(kind.__name__, (SourceError, kind), {"kind": kind, "__module__": "iter_expand"})
 
 

@@ -29,7 +29,7 @@ class Derived(NamedTuple):
     # What Proteo's script calls its files.
     prefix: str
     # How to count a run's rows, and in which table.
-    count: str
+    counted_by: str
     counted_in: str
 
 
@@ -149,7 +149,7 @@ def _plan(
 ) -> list[Part]:
     """A file is closed after the run that brings it to `max_rows`, so no run is split."""
     table = TABLES[form.table]
-    counted = f"SELECT run_id, {table.count} FROM {source.rows(table.counted_in)} GROUP BY 1 ORDER BY 1"
+    counted = f"SELECT run_id, {table.counted_by} FROM {source.rows(table.counted_in)} GROUP BY 1 ORDER BY 1"
     runs = connection.execute(counted).fetchall()
     files = source.files(connection)
     parts: list[Part] = []

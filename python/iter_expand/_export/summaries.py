@@ -14,7 +14,9 @@ FORMAT_VERSION = 2
 KEYS = "workload, np, nc, variant, metric"
 # Version 2 added these keys. `requested_variants` are what version 1 called the variant.
 LATER_KEYS = "campaign, setup"
-RUNS_PER_SHARE = 500
+# Each share is planned as a query of its own, so smaller ones cost more than they spread.
+RUNS_PER_SHARE = 2500
+FEWEST_SHARES = 4
 MOST_SHARES = 10_000
 # The times of one share are all in memory.
 ITERATIONS_PER_SHARE = 20_000_000
@@ -60,7 +62,7 @@ def summarize(
     files = source.files(connection)
     if scheduler:
         runs = sum(file.runs or 0 for file in files)
-        shares = source.shares(files, min(max(16, runs // RUNS_PER_SHARE), MOST_SHARES))
+        shares = source.shares(files, min(max(FEWEST_SHARES, runs // RUNS_PER_SHARE), MOST_SHARES))
     else:
         iterations = value_of(connection, f"SELECT count(*) FROM {source.rows('iterations')}")
         shares = source.shares(files, 1 + iterations // ITERATIONS_PER_SHARE)

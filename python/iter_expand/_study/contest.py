@@ -40,7 +40,8 @@ def contest(source: Paths, by: str, metric: str, ignore_errors: bool) -> Printed
         _store_values(connection, paths, metric, ignore_errors)
         connection.execute(
             """CREATE TEMP TABLE entered AS SELECT cell, variant, value
-            FROM (SELECT unnest(?) AS run_id, unnest(?) AS cell, unnest(?) AS variant) LEFT JOIN measured USING (run_id)""",
+            FROM (SELECT unnest(?) AS run_id, unnest(?) AS cell, unnest(?) AS variant)
+            LEFT JOIN measured USING (run_id)""",
             [list(entries), *map(list, zip(*entries.values(), strict=True))],
         )
         is_rate = bool(value_of(connection, "SELECT bool_or(is_rate) FROM measured"))

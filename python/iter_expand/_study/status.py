@@ -35,7 +35,8 @@ def status(
 ) -> dict[Id, Progress]:
     source = replace(source, running=True, ignore_errors=True)
     ids: dict[Id, Progress] = defaultdict(Progress)
-    runs = f"""SELECT campaign, config_id, count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
+    runs = f"""SELECT campaign, config_id,
+        count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
         FROM {source.rows("groups")} WHERE group_idx = 0 GROUP BY ALL"""
     for campaign, config_id, sound, negative in connection.execute(runs).fetchall():
         if config_id is None:

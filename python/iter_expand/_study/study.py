@@ -22,7 +22,7 @@ DERIVED = {
     "ratios": "FROM {speedups} WHERE metric = $metric",
     "winners": "FROM {best_variants} WHERE metric = $metric",
 }
-# No run records the time to equal progress. It is a run's resize time, plus the time that its variant takes to catch up.
+# No run records the time to equal progress. It is a run's resize time, plus its variant's time to catch up.
 OF_EQUAL_PROGRESS = {
     "values": f"""SELECT {KEYS}, run_id, resize_idx, value + catching_up AS value FROM {{resize_metrics}}
         JOIN (SELECT {KEYS}, t_equal_progress - t_malleability AS catching_up FROM {{equal_progress}})
@@ -55,7 +55,7 @@ class Study:
         return self.choices.metric
 
     def rows(self, query: str, *parameters: object) -> Rows:
-        """In the query, `{name}` stands for this panel's rows of a view or of `DERIVED`, and `$metric` for the metric."""
+        """In the query, `{name}` is this panel's rows of a view or of `DERIVED`, and `$metric` the metric."""
         return self.analyses.connection.execute(self._expanded(query), parameters).fetchall()
 
     def _expanded(self, query: str) -> str:

@@ -20,7 +20,8 @@ class Layout(NamedTuple):
 
 CELL = {"Cell": "cell", "Variant": "variant_name", "n": "n"}
 SPREAD = {"Median (s)": "median", "Q1 (s)": "q1", "Q3 (s)": "q3"}
-RESULT = "CASE WHEN n_ranked = 1 AND rank = 1 THEN 'only variant' WHEN chosen THEN 'chosen' WHEN tied_with_best THEN 'tied' END"
+RESULT = """CASE WHEN n_ranked = 1 AND rank = 1 THEN 'only variant'
+    WHEN chosen THEN 'chosen' WHEN tied_with_best THEN 'tied' END"""
 NO_PAIR = "no cell has both the baseline and another variant"
 LAYOUTS = {
     "resize_summary": Layout(CELL | SPREAD, "{summary}"),
@@ -85,7 +86,8 @@ LAYOUTS = {
             "in ": "arg_min(cell, (-speedup, np, nc))",
             "Greatest overhead": "1 / min(speedup)",
         },
-        "{ratios} WHERE baseline = ? AND speedup > 0 AND list_contains(?, cell) GROUP BY ALL ORDER BY direction, variant",
+        "{ratios} WHERE baseline = ? AND speedup > 0 AND list_contains(?, cell) "
+        "GROUP BY ALL ORDER BY direction, variant",
         NO_PAIR,
     ),
 }

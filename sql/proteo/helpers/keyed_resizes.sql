@@ -6,4 +6,5 @@ SELECT *,
     hash(encode(campaign), workload, conditions, np, nc, variant) AS variant_key,
     hash(plan) AS plan_key,
     has_negative_timer AND NOT $include_negative AS is_excluded
-FROM resizes;
+FROM resizes
+WHERE resize_idx + 1 < iter_most_groups() OR error('a run has more groups than the limit of ' || iter_most_groups() || ' for analyses');

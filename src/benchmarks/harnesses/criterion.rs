@@ -24,7 +24,8 @@ pub fn columns<'a>(document: &'a Value<'a>) -> Option<[&'a Value<'a>; 2]> {
 
 pub fn read(storage: &Storage, path: &str, document: &Value, outcomes: &mut Outcomes) -> Result<()> {
     let [iterations, totals] = columns(document).context("it has no iters and times")?.map(Value::numbers);
-    let (iterations, totals) = (iterations?, totals?);
+    let iterations = iterations?;
+    let totals = totals?;
     ensure!(iterations.len() == totals.len(), "iters has {} values but times has {}", iterations.len(), totals.len());
     let folder = &path[..path.len() - file_name(path).len()];
     let outcome =

@@ -56,7 +56,9 @@ impl Reader {
     fn line(&mut self, number: usize, line: &str) -> Result<()> {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words[..] {
-            ["PASS" | "FAIL"] | ["goos:", ..] => {
+            // Without results, the package may not have been named yet.
+            ["PASS" | "FAIL"] if !self.lines.is_empty() => self.end_process(),
+            ["goos:", ..] => {
                 self.lines.clear();
                 self.set_fact(line);
             }

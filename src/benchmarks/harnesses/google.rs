@@ -42,8 +42,8 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         let outcome = &mut outcomes.all[position];
         let unit = optional_text(row, "time_unit").unwrap_or("ns");
         ensure!(matches!(Scale::of(unit), Scale::Time(_)), "time_unit is {}", row.field("time_unit").brief());
-        let (time, is_set) =
-            (|key| row.field(key).number().context(key), |key| *row.field(key) == Value::Boolean(true));
+        let time = |key| row.field(key).number().context(key);
+        let is_set = |key| *row.field(key) == Value::Boolean(true);
         outcome.processes = 1;
         match aggregate {
             _ if is_set("error_occurred") => {
@@ -55,7 +55,8 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
             Some(_) => {}
             None => {
                 ensure!(entries(row).any(|(key, _)| key == "real_time"), "it has no real_time");
-                let (position, loops) = (outcome.series(TIME, Some(unit)).values.len(), count(row, "iterations")?);
+                let position = outcome.series(TIME, Some(unit)).values.len();
+                let loops = count(row, "iterations")?;
                 outcome.series(TIME, Some(unit)).push(position, time("real_time")?, loops);
                 outcome.series("cpu_time", Some(unit)).push(position, time("cpu_time")?, loops);
                 for (key, value) in entries(row).filter(|(key, value)| {

@@ -29,7 +29,8 @@ pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
         outcome.own = facts(result, &["benchmark", "params", "primaryMetric", "secondaryMetrics"]);
     }
 
-    let (primary, first) = (result.field("primaryMetric"), outcome.processes);
+    let primary = result.field("primaryMetric");
+    let first = outcome.processes;
     let unit = text(primary, "scoreUnit").context("primaryMetric")?;
     outcome.summary = Some(Scale::of(unit).seconds(number(primary.field("score")).context("primaryMetric: score")?))
         .filter(|seconds| !seconds.is_nan());
@@ -43,7 +44,8 @@ pub fn add(result: &Value, outcomes: &mut Outcomes) -> Result<()> {
 
 /// Adds a series for each fork of a metric, and gives their number. `forks` is 0 for a run inside the launcher.
 fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Measurements>) -> Result<usize> {
-    let (before, unit) = (all.len(), optional_text(metric, "scoreUnit"));
+    let before = all.len();
+    let unit = optional_text(metric, "scoreUnit");
     let is_sampled = metric.field("rawData").is_null();
     let mut empty = Measurements::new(first, name, unit);
     // Of JMH's units only those per operation and in operations are times of an operation.
@@ -69,10 +71,12 @@ fn forks(metric: &Value, name: &str, first: usize, all: &mut Vec<Measurements>) 
 
 /// Of a list of `[value, count]`, with the total count. `None` if it is empty.
 fn mean(histogram: &Value) -> Result<Option<(f64, f64)>> {
-    let (mut sum, mut total) = (0.0, 0.0);
+    let mut sum = 0.0;
+    let mut total = 0.0;
     for bin in histogram.items()?.iter() {
         let [value, count] = &bin.items()?[..] else { bail!("expected [value, count], found {}", bin.brief()) };
-        (sum, total) = (sum + number(value)? * number(count)?, total + number(count)?);
+        sum = sum + number(value)? * number(count)?;
+        total = total + number(count)?;
     }
     Ok((total > 0.0).then(|| (sum / total, total)))
 }

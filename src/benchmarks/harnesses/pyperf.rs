@@ -57,18 +57,17 @@ fn process(
     has_totals: bool,
 ) -> Result<()> {
     let count = |key| innermost(levels, key).present().map_or(Ok(1), Value::integer).context(key);
-    let (loops, inner, unit) =
-        (count("loops")?, count("inner_loops")?, innermost(levels, "unit").text().unwrap_or("second"));
+    let loops = count("loops")?;
+    let inner = count("inner_loops")?;
+    let unit = innermost(levels, "unit").text().unwrap_or("second");
     let metric = match unit {
         "second" => TIME,
         "byte" => "memory",
         _ => "count",
     };
     let process = outcome.add_process();
-    let (mut warm, mut measured) = (
-        Measurements { is_warmup: true, ..Measurements::new(process, metric, Some(unit)) },
-        Measurements::new(process, metric, Some(unit)),
-    );
+    let mut warm = Measurements { is_warmup: true, ..Measurements::new(process, metric, Some(unit)) };
+    let mut measured = Measurements::new(process, metric, Some(unit));
     for (position, warmup) in warmups.items_or_none()?.iter().enumerate() {
         let [loops, value] = &warmup.items()?[..] else {
             bail!("expected a warm-up as [loops, value], found {}", warmup.brief())

@@ -23,7 +23,8 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
     outcomes.shared = Arc::new(facts(document, &["benchmarks"]));
     each_of(document, "benchmarks", |benchmark| {
         // The object `params` can hold addresses, so the id in brackets stands for it.
-        let (name, full_name) = (text(benchmark, "name")?, text(benchmark, "fullname")?);
+        let name = text(benchmark, "name")?;
+        let full_name = text(benchmark, "fullname")?;
         let id = name.find('[').filter(|_| name.ends_with(']')).map_or("", |start| &name[start..]);
         let outcome = outcomes.add(
             full_name.strip_suffix(id).unwrap_or(full_name),
@@ -31,9 +32,12 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         );
         outcome.own = facts(benchmark, &["name", "fullname", "stats"]);
         let stats = benchmark.field("stats");
-        let (values, loops) = (numbers(stats, "data").context("stats")?, count(stats, "iterations").context("stats")?);
+        let values = numbers(stats, "data").context("stats")?;
+        let loops = count(stats, "iterations").context("stats")?;
         outcome.summary = stats.field("median").present().map(Value::number).transpose().context("median")?;
-        outcome.messages.extend(values.is_empty().then(|| "saved without values; add --benchmark-save-data".into()));
+        if values.is_empty() {
+            outcome.messages.push("saved without values; add --benchmark-save-data".into());
+        }
         let process = outcome.add_process();
         outcome.series.push(Measurements {
             loops: vec![loops; values.len()],

@@ -9,11 +9,16 @@ use crate::encode::model::Model;
 
 /// The inner query gives each feature's code, and the outer spreads the codes over their outputs.
 pub fn apply(table: &str, model: &Model) -> Result<String> {
-    let (mut codes, mut outputs, mut kept) = (Vec::new(), Vec::new(), vec!["true".to_owned()]);
+    let mut codes = Vec::new();
+    let mut outputs = Vec::new();
+    let mut kept = vec!["true".to_owned()];
     for (index, column) in model.columns.iter().enumerate() {
-        let (name, code) = (quote::name(&column.name), format!("__iter_{index}"));
+        let name = quote::name(&column.name);
+        let code = format!("__iter_{index}");
         let cell = if column.encoder.is_numeric() { number(&name, &quote::text(&column.name)) } else { token(&name) };
-        kept.extend(column.omit.then(|| format!("{cell} IS NOT NULL")));
+        if column.omit {
+            kept.push(format!("{cell} IS NOT NULL"));
+        }
         codes.push(match (&column.encoder, &column.fill) {
             (Encoder::Pass, None) => format!("{cell} AS {code}"),
             _ => format!(

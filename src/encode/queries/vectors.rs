@@ -26,7 +26,8 @@ pub fn infer_schema(table: &str) -> String {
 
 pub fn to_vectors(table: &str, schema: &Schema) -> Result<String> {
     let element = |attribute: &Attribute| {
-        let (cell, name) = (quote::name(&attribute.name), quote::text(&attribute.name));
+        let cell = quote::name(&attribute.name);
+        let name = quote::text(&attribute.name);
         Ok(match attribute.states {
             Some(_) => format!("iter_state_position({}, {cell}::VARCHAR)", json(attribute)?),
             None => format!(

@@ -122,7 +122,9 @@ impl WholePages {
     }
 
     fn whole(&mut self, header: PageHeader) -> Result<Page> {
-        let (buf, num_values, encoding) = (self.pages.content(&header)?, header.entries as u32, header.encoding()?);
+        let buf = self.pages.content(&header)?;
+        let num_values = header.entries as u32;
+        let encoding = header.encoding()?;
         Ok(match header.kind {
             PageKind::Dictionary => Page::DictionaryPage { buf, num_values, encoding, is_sorted: false },
             PageKind::Version2 => Page::DataPageV2 {

@@ -206,7 +206,8 @@ fn history(thrift: &mut Thrift) -> Option<Option<String>> {
 
 /// The nodes of a schema are listed depth first, each with its number of children.
 fn schema_depth(thrift: &mut Thrift) -> Option<usize> {
-    let (mut children_left, mut depth) = (Vec::<usize>::new(), 0);
+    let mut children_left = Vec::<usize>::new();
+    let mut depth = 0;
     thrift.list(|node, _| {
         while children_left.pop_if(|left| *left == 0).is_some() {}
         children_left.last_mut().into_iter().for_each(|left| *left -= 1);
@@ -222,7 +223,8 @@ fn schema_depth(thrift: &mut Thrift) -> Option<usize> {
 }
 
 fn row_group(thrift: &mut Thrift) -> Option<(usize, Vec<Chunk>)> {
-    let (mut rows, mut chunks) = (None, Vec::new());
+    let mut rows = None;
+    let mut chunks = Vec::new();
     thrift.fields(|group, id, kind| match id {
         1 => group.list(|column, _| {
             column.fields(
@@ -238,7 +240,8 @@ fn row_group(thrift: &mut Thrift) -> Option<(usize, Vec<Chunk>)> {
 }
 
 fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
-    let (mut chunk, mut dictionary) = (Chunk::default(), 0);
+    let mut chunk = Chunk::default();
+    let mut dictionary = 0;
     thrift.fields(|thrift, id, kind| {
         match id {
             4 => chunk.codec = thrift.int()?,
@@ -283,8 +286,8 @@ fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
     if node.is_primitive() {
         return Ok(node.clone());
     }
-    let (info, fields) =
-        (node.get_basic_info(), node.get_fields().iter().map(standard_lists).collect::<Result<Vec<_>>>()?);
+    let info = node.get_basic_info();
+    let fields = node.get_fields().iter().map(standard_lists).collect::<Result<Vec<_>>>()?;
     let mut group =
         Node::group_type_builder(info.name()).with_converted_type(info.converted_type()).with_fields(fields);
     if info.has_repetition()

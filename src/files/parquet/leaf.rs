@@ -97,10 +97,11 @@ impl Leaf {
 /// The levels of a column, page by page. Runs are counted in the levels, as a header's count may be wrong and a row
 /// may go on in the next page.
 struct Entries {
+    /// It is dropped before `pages`, which can then keep its memory.
+    page: Page,
     pages: Pages,
     nesting: Nesting,
     dictionary: Option<PageHeader>,
-    page: Page,
     /// The row that starts at the next entry.
     row: usize,
 }
@@ -131,12 +132,14 @@ impl Entries {
             }
         }
         let (length, rows) = levels::take_rows(&self.page.repetition[self.page.next..], end - self.row);
-        (self.page.next, self.row) = (self.page.next + length, self.row + rows);
+        self.page.next = self.page.next + length;
+        self.row = self.row + rows;
         Ok((length > 0).then_some(self.page.next - length..self.page.next))
     }
 
     fn turn_page(&mut self) -> Result<bool> {
-        let (page, highest) = (&mut self.page, [self.nesting.depth() as u8, self.nesting.present]);
+        let page = &mut self.page;
+        let highest = [self.nesting.depth() as u8, self.nesting.present];
         page.values = None;
         page.header = loop {
             match self.pages.next_header()? {
@@ -171,12 +174,12 @@ impl Entries {
 }
 
 struct Typed<T: DataType> {
+    /// Of the current page, with the entry whose value comes next. It is dropped before `entries`, as `page` is.
+    decoder: Option<(Values<T>, usize)>,
     entries: Entries,
     descriptor: ColumnDescPtr,
     items: fn(Vec<T::T>) -> Items,
     dictionary: Option<Vec<T::T>>,
-    /// Of the current page, with the entry whose value comes next.
-    decoder: Option<(Values<T>, usize)>,
 }
 
 enum Values<T: DataType> {
@@ -188,7 +191,9 @@ impl<T: DataType> LeafReader for Typed<T> {
     fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar> {
         while self.entries.next_before(rows.start, || self.decoder = None)?.is_some() {}
         let nesting = self.entries.nesting.clone();
-        let (mut growing, mut values, mut total) = (Growing::new(&nesting), Vec::new(), 0);
+        let mut growing = Growing::new(&nesting);
+        let mut values = Vec::new();
+        let mut total = 0;
         while let Some(entries) = self.entries.next_before(rows.end, || self.decoder = None)? {
             total += entries.len();
             ensure!(total <= 2 * limits::TIMES_PER_RUN, "a row is past the limit of {} values", limits::TIMES_PER_RUN);
@@ -265,7 +270,8 @@ fn spread<T: Default>(values: Vec<T>, nulls: &[u32]) -> Vec<T> {
     if nulls.is_empty() {
         return values;
     }
-    let (mut spread, mut values) = (Vec::with_capacity(values.len() + nulls.len()), values.into_iter());
+    let mut spread = Vec::with_capacity(values.len() + nulls.len());
+    let mut values = values.into_iter();
     for &null in nulls {
         spread.extend(values.by_ref().take(null as usize - spread.len()));
         spread.push(T::default());

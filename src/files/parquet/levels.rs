@@ -32,13 +32,15 @@ pub fn count(levels: &[u8], level: u8) -> usize {
 
 /// How many levels come before the `rows` + 1-th that starts a row, and how many rows start among them.
 pub fn take_rows(repetition: &[u8], rows: usize) -> (usize, usize) {
-    let (mut length, mut started) = (0, 0);
+    let mut length = 0;
+    let mut started = 0;
     for stretch in repetition.chunks(512) {
         let starts = count(stretch, 0);
         if started + starts > rows {
             return (length + memchr::memchr_iter(0, stretch).nth(rows - started).unwrap_or(0), rows);
         }
-        (length, started) = (length + stretch.len(), started + starts);
+        length = length + stretch.len();
+        started = started + starts;
     }
     (length, started)
 }
@@ -83,8 +85,8 @@ mod tests {
     #[test]
     fn a_run_and_a_packed_group_decode_as_the_format_says() {
         // Three times 2, then one group of eight two-bit levels, lowest bits first.
-        let (encoded, mut levels) =
-            (Bytes::from_static(&[3 << 1, 2, 1 << 1 | 1, 0b1110_0100, 0b0000_0011]), Vec::new());
+        let encoded = Bytes::from_static(&[3 << 1, 2, 1 << 1 | 1, 0b1110_0100, 0b0000_0011]);
+        let mut levels = Vec::new();
         decode(encoded.clone(), 3, 9, &mut levels).unwrap();
         assert_eq!(levels, [2, 2, 2, 0, 1, 2, 3, 3, 0]);
         assert!(decode(encoded, 3, 12, &mut levels).is_err());

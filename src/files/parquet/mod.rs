@@ -8,6 +8,7 @@
 //! The library's own reader holds all metadata in memory, decodes every value that it passes, and trusts counts of
 //! rows that some writers got wrong. So its codecs and decoders are used, and the steps between them are here.
 
+mod buffer;
 mod by_arrow;
 mod columnar;
 mod footer;

@@ -87,10 +87,12 @@ impl<'a> Growing<'a> {
     /// Where every entry has a value, the innermost lists start at the entries below the highest level. The lists
     /// around them start at those of these that are below the next, and so on.
     fn extend_with_values(&mut self, repetition: &[u8]) {
-        let (mut base, mut sieved) = (self.items, None::<Vec<u8>>);
+        let mut base = self.items;
+        let mut sieved = None::<Vec<u8>>;
         self.items += repetition.len() as u32;
         for (level, offsets) in self.column.offsets.iter_mut().enumerate().rev() {
-            let (before, levels) = (offsets.len(), sieved.as_deref().unwrap_or(repetition));
+            let before = offsets.len();
+            let levels = sieved.as_deref().unwrap_or(repetition);
             levels::positions_below(levels, level as u8 + 1, base, offsets);
             if level > 0 {
                 sieved = Some(offsets[before..].iter().map(|&position| levels[(position - base) as usize]).collect());
@@ -146,7 +148,7 @@ mod tests {
         fn levels_give_back_the_lists_that_they_were_made_from(rows in vec(vec(0..90_u32, 0..4), 1..12), cut in 0..300_usize) {
             let mut entries = Vec::new();
             for groups in &rows {
-                entries.extend(groups.is_empty().then_some((0, 1)));
+                if groups.is_empty() { entries.push((0, 1)); }
                 for (group, &length) in groups.iter().enumerate() {
                     entries.push((u8::from(group > 0), if length == 0 { 3 } else { 5 }));
                     entries.extend((1..length).map(|_| (2, 5)));

@@ -6,6 +6,7 @@
 //! ```
 
 use std::io::Read;
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,6 +14,7 @@ use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::compression::{Codec, CodecOptions, create_codec};
 
+use super::buffer::PageBuffer;
 use super::footer::Chunk;
 use super::thrift::{FALSE, Thrift};
 use crate::api::{File, limits};
@@ -96,16 +98,19 @@ fn parse_header(thrift: &mut Thrift) -> Option<PageHeader> {
     Some(page)
 }
 
+const SNAPPY: i64 = 1;
+
 pub struct Pages {
     file: Arc<dyn File>,
     chunk: Chunk,
     codec: Option<Box<dyn Codec>>,
     /// Where the next header starts.
     next: u64,
-    /// What was read last, and where it starts in the file.
-    window: (u64, Bytes),
-    /// What was decompressed last. Its memory is used again: fresh memory costs more than filling it.
-    unpacked: Bytes,
+    /// What was read last, and which bytes of the file it starts with.
+    window: PageBuffer,
+    held: Range<u64>,
+    /// What was decompressed last.
+    unpacked: PageBuffer,
 }
 
 impl Pages {
@@ -113,7 +118,7 @@ impl Pages {
         ensure!(chunk.start.saturating_add(chunk.bytes) <= file.size(), "a page lies past the end of the file");
         let compression = match chunk.codec {
             0 => Compression::UNCOMPRESSED,
-            1 => Compression::SNAPPY,
+            SNAPPY => Compression::SNAPPY,
             2 => Compression::GZIP(Default::default()),
             4 => Compression::BROTLI(Default::default()),
             5 => Compression::LZ4,
@@ -127,8 +132,9 @@ impl Pages {
             chunk,
             codec,
             next: chunk.start,
-            window: (0, Bytes::new()),
-            unpacked: Bytes::new(),
+            window: PageBuffer::default(),
+            held: 0..0,
+            unpacked: PageBuffer::default(),
         })
     }
 
@@ -179,19 +185,24 @@ impl Pages {
     /// The page's body, decompressed, without the levels of version 2.
     pub fn content(&mut self, page: &PageHeader) -> Result<Bytes> {
         let levels: usize = page.level_bytes.iter().sum();
-        let (stored, length) = (self.verified(page)?.slice(levels..), page.unpacked_bytes - levels);
+        let stored = self.verified(page)?.slice(levels..);
+        let length = page.unpacked_bytes - levels;
         let Some(codec) = self.codec.as_mut().filter(|_| !page.is_stored_plain && length > 0) else {
             return Ok(stored);
         };
-        let mut buffer = reclaim(&mut self.unpacked);
-        buffer.clear();
-        buffer.try_reserve(length)?;
-        ensure!(
-            codec.decompress(&stored, &mut buffer, Some(length))? == length,
-            "a page does not have its declared size"
-        );
-        self.unpacked = buffer.into();
-        Ok(self.unpacked.clone())
+        let is_snappy = self.chunk.codec == SNAPPY;
+        self.unpacked.refill(length, |buffer| {
+            let unpacked = if is_snappy {
+                // The library's codec would clear the buffer first.
+                snap::raw::Decoder::new().decompress(&stored, &mut buffer[..length])?
+            } else {
+                buffer.clear();
+                codec.decompress(&stored, buffer, Some(length))?
+            };
+            ensure!(unpacked == length, "a page does not have its declared size");
+            Ok(())
+        })?;
+        Ok(self.unpacked.slice(0..length))
     }
 
     fn verified(&mut self, page: &PageHeader) -> Result<Bytes> {
@@ -204,23 +215,18 @@ impl Pages {
     fn stored(&mut self, start: u64, length: usize) -> Result<Bytes> {
         /// Small columns, and the levels after a header, then need no read of their own.
         const READ_AHEAD: u64 = 8 << 10;
-        if start < self.window.0 || start + length as u64 > self.window.0 + self.window.1.len() as u64 {
-            let (mut buffer, wanted) =
-                (reclaim(&mut self.window.1), length.max(READ_AHEAD.min(self.end() - start) as usize));
-            buffer.resize(wanted, 0);
-            Stream::new(self.file.clone(), start).read_exact(&mut buffer)?;
-            self.window = (start, buffer.into());
+        if start < self.held.start || start + length as u64 > self.held.end {
+            let wanted = length.max(READ_AHEAD.min(self.end() - start) as usize);
+            self.held = 0..0;
+            let mut file = Stream::new(self.file.clone(), start);
+            self.window.refill(wanted, |buffer| Ok(file.read_exact(&mut buffer[..wanted])?))?;
+            self.held = start..start + wanted as u64;
         }
-        let offset = (start - self.window.0) as usize;
-        Ok(self.window.1.slice(offset..offset + length))
+        let offset = (start - self.held.start) as usize;
+        Ok(self.window.slice(offset..offset + length))
     }
 
     fn end(&self) -> u64 {
         self.chunk.start + self.chunk.bytes
     }
-}
-
-/// The memory behind these bytes, if nothing else refers to it.
-fn reclaim(bytes: &mut Bytes) -> Vec<u8> {
-    std::mem::take(bytes).try_into_mut().map(Vec::from).unwrap_or_default()
 }

@@ -35,7 +35,7 @@ impl Bound {
     pub fn new(function: &Function, files: &Files, arguments: &Arguments) -> Result<Self> {
         let table = (function.bind)(files, arguments)?;
         let connection = files.connection();
-        let held = (function.name == HOLD.name).then(|| running_statement(connection));
+        let held = (function.name == HOLD.name).then(|| running_statement(connection).hold());
         Ok(Bound { headings: table.headings(), table, connection, _held: held })
     }
 

@@ -86,7 +86,8 @@ impl QueryPlan {
     }
 
     pub fn read(&self, shape: &Shape, given: &[ValueRef]) -> Result<(Arguments, Vec<Condition>)> {
-        let (mut arguments, mut conditions) = (shape.fixed.clone(), Vec::new());
+        let mut arguments = shape.fixed.clone();
+        let mut conditions = Vec::new();
         for (&role, &value) in self.roles.iter().zip(given) {
             match role {
                 Role::Argument(0) => arguments.source = paths(&values::source(value)?)?,

@@ -113,7 +113,9 @@ impl Assembly {
     /// Tells the lifecycle the events that the record implies. An unknown time goes as NaN, and makes unknown
     /// whatever depends on it.
     fn replay(&mut self, record: &Entry, span: Span, is_resized: bool) {
-        let (numbers, lifecycle, start) = (record.numbers, &mut self.lifecycle, span.start.unwrap_or(f64::NAN));
+        let numbers = record.numbers;
+        let lifecycle = &mut self.lifecycle;
+        let start = span.start.unwrap_or(f64::NAN);
         if !is_resized {
             lifecycle.apply(numbers.submit.unwrap_or(if self.row.is_some() { start } else { f64::NAN }), State::Queued);
         }
@@ -130,8 +132,10 @@ impl Assembly {
 
     /// The row so far with this record added. The lifecycle has been told of it.
     fn totals(&self, record: Entry, span: Span, is_resized: bool) -> SacctRow {
-        let (numbers, has_started, lifecycle, before) =
-            (record.numbers, !record.never_started(), &self.lifecycle, self.row.as_ref());
+        let numbers = record.numbers;
+        let has_started = !record.never_started();
+        let lifecycle = &self.lifecycle;
+        let before = self.row.as_ref();
         let known = |seconds: Option<f64>| seconds.filter(|seconds| !seconds.is_nan());
         // A total of running seconds, each weighted by `rate`.
         let sum = |so_far: fn(&SacctRow) -> Option<f64>, rate: Option<f64>| {

@@ -71,7 +71,8 @@ impl Entry {
                 count => Ok(count),
             }
         };
-        let (nodes, cpus) = (count(SacctKey::Nodes, "node")?, count(SacctKey::Cpus, "cpu")?);
+        let nodes = count(SacctKey::Nodes, "node")?;
+        let cpus = count(SacctKey::Cpus, "cpu")?;
         // Older versions give memory per node or per CPU, and put ? after a request that they do not know.
         let memory = |text: &str| {
             let scaled = |each, count: Option<f64>| units::size(each).map(|bytes| Some(bytes? * count?));

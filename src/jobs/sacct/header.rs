@@ -146,7 +146,9 @@ impl Header {
         {
             ensure!(position < limits::COLUMNS, "more columns than the limit of {}", limits::COLUMNS);
             header.count += 1;
-            header.free_text.extend(FREE_TEXT.contains(&name.as_str()).then_some(position));
+            if FREE_TEXT.contains(&name.as_str()) {
+                header.free_text.push(position);
+            }
             match NAMES.iter().position(|names| names.iter().any(|known| known.eq_ignore_ascii_case(&name))) {
                 Some(field) => _ = header.positions[field].get_or_insert(position),
                 None if name.is_empty() => {}
@@ -198,7 +200,8 @@ impl Header {
     /// Where each column is in the line. Surplus separators belong to a free-text column, if only one can have them.
     pub fn split(&self, line: &str) -> Result<Vec<Range<usize>>> {
         let mut fields = Vec::with_capacity(self.count + 1);
-        let (mut start, mark) = (0, char::from(self.separator));
+        let mut start = 0;
+        let mark = char::from(self.separator);
         for end in memchr::memchr_iter(self.separator, line.as_bytes()).chain([line.len()]) {
             fields.push(start..end);
             start = end + 1;
@@ -250,7 +253,8 @@ impl Header {
     /// The cluster and the number of a job or, since a task changes its own when it starts, of its array.
     pub fn family_of<'a>(&self, line: &'a str, fields: &[Range<usize>]) -> (&'a str, &'a str) {
         let text = |field| Some(line[fields[self.position(field)?].clone()].trim_ascii());
-        let (id, raw) = (text(SacctKey::JobId), text(SacctKey::JobIdRaw));
+        let id = text(SacctKey::JobId);
+        let raw = text(SacctKey::JobIdRaw);
         let array = id.filter(|id| job_id::split(id).1.is_none()).and_then(job_id::array);
         (text(SacctKey::Cluster).unwrap_or_default(), array.or(raw).or(id).unwrap_or_default())
     }

@@ -41,7 +41,8 @@ impl AllLines {
             .map_or(Ok(false), |log| log.advance().with_context(|| log.header.filename.to_string()))?
         {
             let Some(path) = self.logs.paths.get(self.opened) else { return Ok(None) };
-            (self.log, self.opened) = (Some(SacctLog::open(&self.logs, path)?), self.opened + 1);
+            self.log = Some(SacctLog::open(&self.logs, path)?);
+            self.opened = self.opened + 1;
         }
         self.position += 1;
         Ok(self.log.as_ref().map(|log| (self.position, log)))

@@ -43,12 +43,14 @@ impl Logs {
     /// By the hash of a job's key. The bit set takes some jobs for repeated that are not, which costs an entry only.
     fn repeated_jobs(&self) -> Result<HashMap<u64, usize>> {
         const WORDS: usize = 1 << 20;
-        let (mut seen, mut last_seen, mut lines) =
-            (vec![0_u64; WORDS], HashMap::default(), AllLines::new(self.clone()));
+        let mut seen = vec![0_u64; WORDS];
+        let mut last_seen = HashMap::default();
+        let mut lines = AllLines::new(self.clone());
         while let Some((position, log)) = lines.next()? {
             let Some(key) = log.header.family(&log.record) else { continue };
             let hash = hash(key);
-            let (word, bit) = (&mut seen[(hash >> 6) as usize % WORDS], 1 << (hash % 64));
+            let word = &mut seen[(hash >> 6) as usize % WORDS];
+            let bit = 1 << (hash % 64);
             if *word & bit != 0 {
                 last_seen.insert(hash, position);
             }
@@ -73,7 +75,8 @@ struct Assembler {
 impl Assembler {
     fn next(&mut self) -> Result<Option<SacctRow>> {
         while self.ready.is_empty() {
-            let (zone, ignore_errors) = (self.lines.logs.zone.clone(), self.lines.logs.ignore_errors);
+            let zone = self.lines.logs.zone.clone();
+            let ignore_errors = self.lines.logs.ignore_errors;
             let Some((position, log)) = self.lines.next()? else {
                 // These jobs' last lines were malformed.
                 let mut rest: Vec<_> = self.waiting.drain().collect();

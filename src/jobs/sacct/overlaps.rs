@@ -53,7 +53,8 @@ fn drop_outdated(records: &mut Vec<Entry>) {
 }
 
 fn is_repeat(earlier: &Entry, later: &Entry) -> bool {
-    let (a, b) = (earlier.numbers, later.numbers);
+    let a = earlier.numbers;
+    let b = later.numbers;
     let began_together = match (a.submit.zip(b.submit), a.start.zip(b.start)) {
         (Some((a, b)), _) | (None, Some((a, b))) => a == b,
         (None, None) => a.end == b.end && (a.elapsed == b.elapsed || earlier.is("RUNNING") || earlier.is("PENDING")),

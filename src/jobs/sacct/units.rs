@@ -33,7 +33,8 @@ pub fn duration(text: &str) -> Option<Option<f64>> {
     let (days, clock) = text.split_once('-').unwrap_or(("0", text));
     let mut parts = clock.rsplitn(3, ':');
     let seconds: f64 = parts.next()?.parse().ok().filter(|seconds| (0.0..61.0).contains(seconds))?;
-    let (minutes, hours) = (whole(parts.next()?)?, whole(parts.next().unwrap_or("0"))?);
+    let minutes = whole(parts.next()?)?;
+    let hours = whole(parts.next().unwrap_or("0"))?;
     Some(Some(((whole(days)? * 24.0 + hours) * 60.0 + minutes) * 60.0 + seconds))
 }
 

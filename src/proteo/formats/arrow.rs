@@ -32,7 +32,8 @@ fn columnar(array: &ArrayRef, depth: usize) -> Option<Columnar> {
     }
     let nulls =
         |array: &ArrayRef| array.nulls().map_or(Vec::new(), |valid| (!valid.inner()).set_indices_u32().collect());
-    let (mut column, mut array) = (Columnar::default(), array.clone());
+    let mut column = Columnar::default();
+    let mut array = array.clone();
     for _ in 0..depth {
         let ((offsets, inner), values) = match array.as_list_opt::<i32>() {
             Some(list) => (rebased(list.value_offsets())?, list.values()),
@@ -127,11 +128,13 @@ pub fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
         Timestamp(TimeUnit::Microsecond, _) => Value::Timestamp(at!(TimestampMicrosecondType)),
         Timestamp(TimeUnit::Nanosecond, _) => Value::Timestamp(at!(TimestampNanosecondType).div_euclid(1000)),
         List(_) => {
-            let (list, offsets) = (array.as_list::<i32>(), array.as_list::<i32>().value_offsets());
+            let list = array.as_list::<i32>();
+            let offsets = array.as_list::<i32>().value_offsets();
             items(list.values(), offsets[row] as usize..offsets[row + 1] as usize)?
         }
         LargeList(_) => {
-            let (list, offsets) = (array.as_list::<i64>(), array.as_list::<i64>().value_offsets());
+            let list = array.as_list::<i64>();
+            let offsets = array.as_list::<i64>().value_offsets();
             items(list.values(), offsets[row] as usize..offsets[row + 1] as usize)?
         }
         FixedSizeList(_, length) => items(&array.as_fixed_size_list().value(row), 0..*length as usize)?,

@@ -77,7 +77,8 @@ impl Records for Csv {
     }
 
     fn record(&self, wanted: &dyn Fn(&str) -> Option<Type>) -> Result<Value<'static>> {
-        let (found, expected) = (self.record.len(), self.names.len());
+        let found = self.record.len();
+        let expected = self.names.len();
         ensure!(found == expected, "{} has {found} cells but the header has {expected}", self.place());
         // pandas writes its row labels under no name, and calls them `Unnamed: 0` once it has read them back.
         let named =

@@ -12,6 +12,14 @@ use crate::proteo::model::{Batch, Fault, Fields};
 pub const OTHER_READERS: &str = "Results of other benchmark harnesses are read by bench_expand. \
     For any other nested records, nested_paths lists what nested_expand can expand";
 
+/// How a source's runs are to be read.
+#[derive(Clone, Default)]
+pub struct Reading {
+    pub request: Request,
+    /// The dialect of the runs that do not show theirs.
+    pub dialect: Option<&'static str>,
+}
+
 /// What a query wants of each run.
 #[derive(Clone, Default)]
 pub struct Request {
@@ -36,7 +44,7 @@ impl Request {
 }
 
 /// What the user has said of raw results whose files do not hold a block each for every run.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Pairing {
     pub repair: Repair,
     /// Jobs are still writing, so blocks past a Global file's count are of a repetition that has not finished.
@@ -58,7 +66,7 @@ impl Pairing {
 }
 
 /// A repetition that died, which the user writes as `R3:2` or `R3:2:G1`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Dead {
     /// `R3`, or more of the path, as in `north/R3`.
     pub set: String,
@@ -69,7 +77,7 @@ pub struct Dead {
 }
 
 /// Whether blocks that are out of step are paired by their times.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Repair {
     #[default]
     Never,
@@ -107,6 +115,11 @@ pub struct Survey {
 pub trait Format: Sync {
     /// As `run_files` shows it.
     fn name(&self) -> &'static str;
+
+    /// Whether it must parse a whole run to give any field of it, so that scans had better share their batches.
+    fn is_slow(&self) -> bool {
+        true
+    }
 
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey>;
 

@@ -22,6 +22,10 @@ impl Format for Ipc {
         "arrow"
     }
 
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let messages = Messages::open(storage, path)?;
         let runs = messages.blocks.iter().filter_map(|(_, rows)| *rows).fold(0, usize::saturating_add);
@@ -65,7 +69,8 @@ impl Reader for IpcReader {
     fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
         while self.next_run <= runs.start {
             let (block, rows) = self.messages.blocks.get(self.next_block).ok_or(Fatal::Changed)?;
-            (self.next_block, self.next_run) = (self.next_block + 1, self.next_run + rows.unwrap_or(0));
+            self.next_block = self.next_block + 1;
+            self.next_run = self.next_run + rows.unwrap_or(0);
             if rows.is_none() {
                 self.decoder.read_dictionary(block, &self.messages.read(block)?)?;
             } else if self.next_run > runs.start {

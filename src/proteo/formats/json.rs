@@ -77,7 +77,8 @@ impl Records for Array {
 
 impl Array {
     fn cut_out_object(&mut self) -> Result<()> {
-        let (mut depth, mut is_in_text) = (0, false);
+        let mut depth = 0;
+        let mut is_in_text = false;
         self.record.clear();
         loop {
             let buffer = self.input.fill_buf()?;

@@ -31,6 +31,10 @@ impl Format for Parquet {
         "parquet"
     }
 
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
         let footer = footer(storage, path)?;
         // Each part of a remote row group would fetch all of it.
@@ -45,7 +49,8 @@ impl Format for Parquet {
     }
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
-        let (footer, fields) = (footer(storage, path)?, request.fields);
+        let footer = footer(storage, path)?;
+        let fields = request.fields;
         let names: Vec<&str> = footer.schema.root_schema().get_fields().iter().map(|column| column.name()).collect();
         let mut others = Placement::new(&names, request)?;
         let mut leaves = others.take_out(|field, root| Leaf::of_column(&footer.schema, root, field.depth()));
@@ -103,7 +108,8 @@ impl ParquetReader {
             )?,
         };
         let group = self.group.insert(group);
-        let (start, most) = (runs.start - group.runs.start, runs.len().min(group.step));
+        let start = runs.start - group.runs.start;
+        let most = runs.len().min(group.step);
         let others = group.others.as_mut().map(|others| others.read(start, most)).transpose()?;
         let count = others.as_ref().map_or(most, |table| table.num_rows());
         batch.add_runs(count);
@@ -120,7 +126,8 @@ impl ParquetReader {
     }
 
     fn open_group(&self, group: &RowGroup) -> Result<OpenGroup> {
-        let (chunks, runs) = (self.footer.chunks(group)?, group.rows.len());
+        let chunks = self.footer.chunks(group)?;
+        let runs = group.rows.len();
         let per_run = group.values[0].max(group.values[1]) / runs;
         ensure!(
             per_run <= limits::TIMES_PER_RUN,

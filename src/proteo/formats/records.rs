@@ -50,7 +50,9 @@ impl Format for TextTable {
     }
 
     fn survey(&self, storage: &Storage, path: &str) -> Result<Survey> {
-        let (stamp, mut records, mut runs) = (storage.size(path)?, (self.records)(storage, path)?, 0);
+        let stamp = storage.size(path)?;
+        let mut records = (self.records)(storage, path)?;
+        let mut runs = 0;
         while records.advance()? {
             runs += 1;
         }
@@ -77,7 +79,8 @@ impl Format for TextTable {
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
-        let (mut records, mut extras) = ((self.records)(storage, path)?, Vec::<(String, Type)>::new());
+        let mut records = (self.records)(storage, path)?;
+        let mut extras = Vec::<(String, Type)>::new();
         while records.advance()? {
             let Ok(Value::Struct(cells)) = records.record(&|name| is_extra(name).then_some(Type::Any)) else {
                 continue;

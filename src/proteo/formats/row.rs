@@ -60,7 +60,8 @@ impl Placement {
         };
         // Even counts need both timing columns, since only the two together show a stand-in for an empty group.
         let times: &[Field] = if request.fields.has_counts() { &Field::TIMES } else { &[] };
-        let (mut fields, mut missing) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut missing = Vec::new();
         for field in request.fields.with(times).iter() {
             match position(field.name())? {
                 Some(index) => fields.push((field, index)),
@@ -165,7 +166,8 @@ fn clear_stand_ins(t_iter: &mut Value, t_stages: &mut Value) {
         _ => false,
     };
     for (times, stages) in times.iter_mut().zip(stages).filter(|(times, stages)| is_zero(stages) && is_zero(times)) {
-        (*times, *stages) = (Value::List(vec![]), Value::List(vec![]));
+        *times = Value::List(vec![]);
+        *stages = Value::List(vec![]);
     }
 }
 

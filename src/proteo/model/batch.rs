@@ -144,7 +144,8 @@ impl Batch {
         let mut kept: Vec<usize> = (0..self.count()).collect();
         kept.retain(|index| self.faults.binary_search_by_key(index, |(index, _)| *index).is_err());
         for faults in std::mem::take(&mut self.faults).chunk_by(|a, b| a.0 == b.0) {
-            let (filename, run_id) = (self.filename.clone(), Some(self.ids[faults[0].0]));
+            let filename = self.filename.clone();
+            let run_id = Some(self.ids[faults[0].0]);
             self.rejections.push(Rejection {
                 filename,
                 run_id,
@@ -261,6 +262,21 @@ impl<'a> Run<'a> {
     /// The phases that a group reached, and the iterations that it recorded in each. Only for a run with phases.
     pub fn sections(self, group: usize) -> [&'a [i64]; 2] {
         [Field::SectionPhases, Field::SectionIters].map(|field| &self.batch[field].wholes[self.of_group(field, group)])
+    }
+
+    /// With `Capture_Method=1`, Proteo writes `T_iter` divided by the processes in place of every stage's time. The
+    /// first iteration shows whether that has happened.
+    pub fn has_overwritten_stages(self) -> bool {
+        /// Both times are printed with six decimals.
+        const ROUNDING_S: f64 = 2e-6;
+        if self.whole(Field::CaptureMethod) != Some(1) {
+            return false;
+        }
+        let first = (0..self.group_count()).find_map(|group| Some((group, self.of_group(Field::TIter, group).next()?)));
+        let Some((group, iteration)) = first else { return false };
+        let share = self.batch[Field::TIter].reals[iteration] / self.wholes(Field::Groups)[group] as f64;
+        let stages = &self.batch[Field::TStages].reals[self.batch[Field::TStages].range(2, iteration)];
+        !stages.is_empty() && stages.iter().all(|time| (time - share).abs() <= ROUNDING_S)
     }
 
     /// Where a group's sync iterations of one phase are among all of its own.

@@ -43,7 +43,8 @@ pub fn labels() -> Vec<[String; 4]> {
             let single: Vec<_> =
                 (first..).zip(names).map(|(code, name)| (code.to_string(), name.to_string())).collect();
             let combinable = if dialect != "C" && column.ends_with("strategy") { &single[1..] } else { &[] };
-            let (mut all, mut longest) = (single.clone(), combinable.to_vec());
+            let mut all = single.clone();
+            let mut longest = combinable.to_vec();
             while !longest.is_empty() {
                 let extend = |(codes, names): &(String, String)| {
                     let others = combinable.iter().filter(|(code, _)| !codes.contains(code));

@@ -67,7 +67,8 @@ pub fn short_names(variants: &[Variant]) -> Vec<String> {
             .collect()
     };
     let distinct = |kept| names(kept).into_iter().collect::<BTreeSet<_>>().len();
-    let (mut kept, all) = ([true; 7], distinct([true; 7]));
+    let mut kept = [true; 7];
+    let all = distinct([true; 7]);
     for position in EXPENDABLE {
         kept[position] = false;
         kept[position] = distinct(kept) < all;

@@ -106,7 +106,8 @@ impl Resize<'_> {
     /// NaN if it is missing.
     #[inline]
     pub fn timer(self, timer: Field) -> f64 {
-        let (store, run) = (&self.run.batch[timer], self.run.index);
+        let store = &self.run.batch[timer];
+        let run = self.run.index;
         if store.is_null(run) { f64::NAN } else { store.reals[store.offsets[0][run] as usize + self.index] }
     }
 

@@ -51,11 +51,14 @@ impl Batch {
     /// Calls `each` with every group of these runs, as a segment of no iterations and all of the run's stages.
     #[inline]
     pub fn each_group(&self, runs: Range<usize>, mut each: impl FnMut(Segment, bool)) {
-        let (groups, stages) = (&self[Field::TotalGroups].wholes, &self[Field::TotalStages].wholes);
+        let groups = &self[Field::TotalGroups].wholes;
+        let stages = &self[Field::TotalStages].wholes;
         let before = |counts: &[i64]| counts[..runs.start].iter().sum::<i64>() as u32;
-        let (mut group, mut first_stage) = (before(groups), before(stages));
+        let mut group = before(groups);
+        let mut first_stage = before(stages);
         for run in runs {
-            let (count, stages) = (groups[run] as u32, stages[run] as u32);
+            let count = groups[run] as u32;
+            let stages = stages[run] as u32;
             for group_idx in 0..count {
                 let is_last = group_idx + 1 == count;
                 each(Segment { run: run as u32, group, group_idx, first_stage, stages, ..Segment::default() }, is_last);
@@ -71,11 +74,14 @@ impl Batch {
         if runs.is_empty() {
             return;
         }
-        let (starts, asynchronous) = (&self[Field::TIter].offsets[1], &self[Field::AsynchIters].wholes);
-        let (has_phases, mut phases) = (self[Field::PhaseStages].has_values(), Vec::new());
+        let starts = &self[Field::TIter].offsets[1];
+        let asynchronous = &self[Field::AsynchIters].wholes;
+        let has_phases = self[Field::PhaseStages].has_values();
+        let mut phases = Vec::new();
         self.each_group(runs, |group, _| {
             let position = group.group as usize;
-            let (first, recorded) = (starts[position], starts[position + 1] - starts[position]);
+            let first = starts[position];
+            let recorded = starts[position + 1] - starts[position];
             let sync = recorded - asynchronous[position] as u32;
             // A section is the iterations that a group recorded in one phase. The async ones are the group's last.
             let mut section = |phase: Segment, start: u32, end: u32| {
@@ -104,7 +110,8 @@ impl Batch {
             let mut start = 0;
             for (&phase, &count) in reached.iter().zip(counts) {
                 let stages: &Range<usize> = &phases[phase as usize];
-                let (first_stage, stages) = (group.first_stage + stages.start as u32, stages.len() as u32);
+                let first_stage = group.first_stage + stages.start as u32;
+                let stages = stages.len() as u32;
                 section(Segment { phase: phase as u32, first_stage, stages, ..group }, start, start + count as u32);
                 start += count as u32;
             }
@@ -179,7 +186,8 @@ mod tests {
             batch(&runs).each_segment(0..runs.len(), |at| {
                 assert!(at.iterations > 0);
                 found.extend((0..at.iterations).map(|step| {
-                    let (index, position) = ((at.iter_idx + step) as usize, (at.first_iteration + step) as usize);
+                    let index = (at.iter_idx + step) as usize;
+                    let position = (at.first_iteration + step) as usize;
                     (at.run as usize, at.group_idx, index, position, at.stage_range(), at.is_async)
                 }));
             });

@@ -187,7 +187,8 @@ impl Store {
         fn gather<T: Copy>(items: &[T], kept: &[Range<usize>]) -> Vec<T> {
             kept.iter().flat_map(|range| items.get(range.clone()).unwrap_or_default()).copied().collect()
         }
-        (self.wholes, self.reals) = (gather(&self.wholes, &kept), gather(&self.reals, &kept));
+        self.wholes = gather(&self.wholes, &kept);
+        self.reals = gather(&self.reals, &kept);
     }
 
     pub fn bytes(&self) -> usize {

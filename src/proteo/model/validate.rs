@@ -16,8 +16,10 @@ pub fn validate(batch: &mut Batch) {
     if batch.fields.has_counts() && batch[Field::TIter].nulls.is_empty() {
         // The two have the same lists, so one serves to count.
         let Store { nulls, offsets, .. } = &batch[Field::TStages];
-        let (nulls, offsets) = (nulls.clone(), offsets.iter().take(2).cloned().collect());
-        (batch[Field::TIter].nulls, batch[Field::TIter].offsets) = (nulls, offsets);
+        let nulls = nulls.clone();
+        let offsets = offsets.iter().take(2).cloned().collect();
+        batch[Field::TIter].nulls = nulls;
+        batch[Field::TIter].offsets = offsets;
     }
     for step in [totals, list_lengths, phases, iterations] {
         let mut faults = Vec::new();
@@ -40,7 +42,8 @@ pub fn has_sound_settings(batch: &Batch) -> bool {
 }
 
 fn totals(batch: &Batch, report: Report) {
-    let (groups, stages) = (&batch[Field::TotalGroups].wholes, &batch[Field::TotalStages].wholes);
+    let groups = &batch[Field::TotalGroups].wholes;
+    let stages = &batch[Field::TotalStages].wholes;
     for (run, (&groups, &stages)) in batch.runs().zip(groups.iter().zip(stages)) {
         if let Some(version) = run.whole(Field::FormatVersion).filter(|version| !(1..=FORMAT_VERSION).contains(version))
         {
@@ -70,7 +73,8 @@ fn totals(batch: &Batch, report: Report) {
 }
 
 fn list_lengths(batch: &Batch, report: Report) {
-    let (groups, stages) = (&batch[Field::TotalGroups].wholes, &batch[Field::TotalStages].wholes);
+    let groups = &batch[Field::TotalGroups].wholes;
+    let stages = &batch[Field::TotalStages].wholes;
     let mut phases = Vec::new();
     for &field in Field::ALL.iter().filter(|&&field| field.per() != Per::Run && batch[field].has_values()) {
         // Lengths that were only borrowed from T_stages are reported there.
@@ -88,7 +92,8 @@ fn list_lengths(batch: &Batch, report: Report) {
             }
         };
         for (run, (ends, total)) in batch[field].offsets[0].windows(2).zip(totals).enumerate() {
-            let (length, expected) = (i64::from(ends[1] - ends[0]), total - less);
+            let length = i64::from(ends[1] - ends[0]);
+            let expected = total - less;
             if length != expected && !batch[field].is_null(run) {
                 report(
                     run,
@@ -106,7 +111,8 @@ fn phases(batch: &Batch, report: Report) {
     }
     for run in batch.runs() {
         let fault = |detail: String| Fault::new("phases", detail);
-        let (total, present) = (run.wholes(Field::TotalStages)[0], FIELDS.map(|field| run.has(field)));
+        let total = run.wholes(Field::TotalStages)[0];
+        let present = FIELDS.map(|field| run.has(field));
         if present[0] && !add_up_to(run.wholes(Field::PhaseStages), total) {
             report(run.index, fault(format!("phase_stages must be counts that add up to Total_Stages, {total}")));
         } else if !batch.fields.has_counts() || present == [false; 3] {
@@ -130,7 +136,8 @@ fn add_up_to(counts: &[i64], total: i64) -> bool {
 
 fn sections(run: Run, group: usize) -> Option<String> {
     let [reached, counts] = run.sections(group);
-    let (phases, recorded) = (run.items(Field::PhaseStages).len(), run.of_group(Field::TIter, group).len());
+    let phases = run.items(Field::PhaseStages).len();
+    let recorded = run.of_group(Field::TIter, group).len();
     if let Some(phase) = reached.iter().find(|&&phase| !(0..phases as i64).contains(&phase)) {
         Some(format!("section_phases names phase {phase} but the run has {phases} phases"))
     } else if reached.len() != counts.len() {
@@ -146,11 +153,15 @@ fn iterations(batch: &Batch, report: Report) {
     if !batch.fields.has_counts() {
         return;
     }
-    let (starts, asynchronous) = (&batch[Field::TIter].offsets[1], &batch[Field::AsynchIters].wholes);
+    let starts = &batch[Field::TIter].offsets[1];
+    let asynchronous = &batch[Field::AsynchIters].wholes;
     let has_stages = batch.fields.has(Field::TStages) && !has_plain_stages(batch);
     batch.each_group(0..batch.count(), |at, is_last| {
-        let (run, group, position) = (at.run as usize, at.group_idx as usize, at.group as usize);
-        let (count, recorded) = (asynchronous[position], i64::from(starts[position + 1] - starts[position]));
+        let run = at.run as usize;
+        let group = at.group_idx as usize;
+        let position = at.group as usize;
+        let count = asynchronous[position];
+        let recorded = i64::from(starts[position + 1] - starts[position]);
         if count as u64 > if is_last { 0 } else { recorded as u64 } {
             report(run, Fault::new("async_count", async_count(count, recorded)).in_group(group));
         }
@@ -183,7 +194,8 @@ fn has_plain_stages(batch: &Batch) -> bool {
 }
 
 fn stage_mismatch(run: Run, group: usize) -> Option<String> {
-    let (held, recorded) = (run.of_group(Field::TStages, group), run.of_group(Field::TIter, group).len());
+    let held = run.of_group(Field::TStages, group);
+    let recorded = run.of_group(Field::TIter, group).len();
     let sections: Vec<(usize, usize)> = if run.has(Field::PhaseStages) {
         let [reached, counts] = run.sections(group);
         let width = |&phase: &i64| run.wholes(Field::PhaseStages)[phase as usize] as usize;

@@ -51,7 +51,8 @@ fn negative_timers(run: Run) -> impl Iterator<Item = Fault> {
 /// Async iterations run inside their resize, so together they should be shorter.
 fn incoherence(resize: Resize) -> Option<Fault> {
     let (_, overlapped) = resize.run.split_times(resize.index);
-    let (sum, duration) = (overlapped.iter().sum::<f64>(), resize.t_malleability());
+    let sum = overlapped.iter().sum::<f64>();
+    let duration = resize.t_malleability();
     let detail =
         || format!("async iterations take {sum:.6} s, {:.2} times T_Malleability ({duration:.6} s)", sum / duration);
     (!overlapped.is_empty() && sum >= duration).then(|| Fault::new("resize_coherence", detail()).in_group(resize.index))

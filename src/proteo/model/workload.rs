@@ -109,11 +109,6 @@ impl Run<'_> {
     fn setting(self, name: &str, field: Field) -> String {
         if self.has(field) { format!("{name} {}", joined(self.wholes(field), "|")) } else { String::new() }
     }
-
-    /// With `Capture_Method=1`, Proteo writes `T_iter` divided by the processes in place of every stage's time.
-    pub fn has_overwritten_stages(self) -> bool {
-        self.whole(Field::CaptureMethod) == Some(1)
-    }
 }
 
 fn joined(counts: &[i64], separator: &str) -> String {

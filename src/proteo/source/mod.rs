@@ -5,9 +5,11 @@ mod partitions;
 mod passed_over;
 mod reading;
 mod recent;
+mod sharing;
 mod snapshot;
 
 pub use numbering::{RunFile, Source};
 pub use passed_over::PassedOver;
-pub use reading::{Batches, Reading, Schedule, Unfinished};
+pub use reading::{Batches, Schedule, Unfinished};
 pub use recent::Recent;
+pub use sharing::Sharing;

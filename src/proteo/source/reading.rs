@@ -8,16 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::numbering::{Numbering, RunFile};
 use super::partitions::Constants;
+use super::sharing::{SharedPart, Sharing};
 use crate::api::{Fatal, contain, overlaps};
-use crate::proteo::formats::format::{IsWanted, OTHER_READERS, Reader, Request};
+use crate::proteo::formats::format::{IsWanted, OTHER_READERS, Reader, Reading, Request};
 use crate::proteo::model::{Batch, Fault, Rejection, codes, has_sound_settings, validate};
-
-#[derive(Clone, Default)]
-pub struct Reading {
-    pub request: Request,
-    /// The dialect of the runs that do not show theirs.
-    pub dialect: Option<&'static str>,
-}
 
 pub struct Schedule {
     pub numbering: Arc<Numbering>,
@@ -46,14 +40,14 @@ impl Schedule {
 
     /// One thread's share of the runs.
     pub fn batches(self: &Arc<Self>) -> Batches {
-        Batches { schedule: self.clone(), claimed: 0..0, part: None, reader: None }
+        Batches { schedule: self.clone(), claimed: 0..0, part: None, reader: None, shared: None }
     }
 
     /// Skipping bad files must not turn a source that is all bad into one without runs.
     pub fn ensure_readable(&self) -> Result<()> {
         let mut first = None;
         for file in &self.numbering.files {
-            let Err(fault) = self.open(file)? else { return Ok(()) };
+            let Err(fault) = self.open(file, &self.reading.request)? else { return Ok(()) };
             if self.reading.request.pairing.excuses(&fault) {
                 return Ok(());
             }
@@ -65,11 +59,51 @@ impl Schedule {
         })
     }
 
-    fn open(&self, file: &RunFile) -> Result<Result<Box<dyn Reader>, Fault>> {
+    /// The first batch of these runs of a file. `reader` is that file's, if it is open already.
+    fn read(
+        &self,
+        reading: &Reading,
+        position: usize,
+        ids: &Range<i64>,
+        reader: &mut Option<Box<dyn Reader>>,
+        is_wanted: &dyn Fn(&Batch) -> bool,
+    ) -> Result<Batch> {
+        let file = &self.numbering.files[position];
+        let Reading { request, dialect } = reading;
+        let mut batch = Batch::new(file.path.clone(), ids.start, request.fields);
+        let reader = match reader {
+            Some(open) => open,
+            None => match self.open(file, request)? {
+                Ok(opened) => reader.insert(opened),
+                Err(fault) => {
+                    batch.rejections.push(Rejection { filename: file.path.clone(), run_id: None, faults: vec![fault] });
+                    return Ok(batch);
+                }
+            },
+        };
+        let constants = Constants::of(&file.path);
+        let is_wanted: IsWanted = &|batch| {
+            constants.supply(batch, request);
+            batch.even_out();
+            !has_sound_settings(batch) || {
+                codes::settle_dialects(batch, *dialect);
+                is_wanted(batch)
+            }
+        };
+        let runs = (ids.start - file.ids.start) as usize..(ids.end - file.ids.start) as usize;
+        let outcome = contain(|| reader.read(runs, &mut batch, is_wanted));
+        outcome.context(Unfinished { filename: file.path.clone(), run_id: ids.start })?;
+        constants.supply(&mut batch, request);
+        validate(&mut batch);
+        codes::settle_dialects(&mut batch, *dialect);
+        Ok(batch)
+    }
+
+    fn open(&self, file: &RunFile, request: &Request) -> Result<Result<Box<dyn Reader>, Fault>> {
         let request = Request {
             supplied: Constants::of(&file.path).fields(),
             is_open_ended: file.is_open_ended,
-            ..self.reading.request.clone()
+            ..request.clone()
         };
         let open = || {
             let stamp = file.stamp.clone()?;
@@ -120,6 +154,8 @@ pub struct Batches {
     part: Option<(usize, Range<i64>)>,
     /// Kept from part to part of one file, with that file's position.
     reader: Option<(usize, Box<dyn Reader>)>,
+    /// The part whose shared batches come before `part`, and how many of them have been given.
+    shared: Option<(Arc<SharedPart>, usize)>,
 }
 
 impl Batches {
@@ -127,6 +163,7 @@ impl Batches {
     pub fn claim(&mut self) -> Option<usize> {
         let position = self.schedule.next.fetch_add(1, Ordering::Relaxed);
         self.part = None;
+        self.shared = None;
         let Some(claim) = self.schedule.claims.get(position) else {
             self.reader = None;
             return None;
@@ -138,40 +175,46 @@ impl Batches {
     /// The next batch of the claim. A file that cannot be opened is a rejection in one without runs. After any other
     /// error, no one can tell which runs are lost.
     pub fn next(&mut self, is_wanted: &dyn Fn(&Batch) -> bool) -> Result<Option<Batch>> {
-        let next_part = || Some(self.schedule.parts[self.claimed.next()?].clone());
-        let Some((position, ids)) = self.part.take().or_else(next_part) else { return Ok(None) };
-        self.reader.take_if(|(file, _)| *file != position);
-        let (file, Reading { request, dialect }) = (&self.schedule.numbering.files[position], &self.schedule.reading);
-        let mut batch = Batch::new(file.path.clone(), ids.start, request.fields);
-        let mut reader =
-            match self.reader.take().map_or_else(|| self.schedule.open(file), |(_, reader)| Ok(Ok(reader)))? {
-                Ok(reader) => reader,
-                Err(fault) => {
-                    batch.rejections.push(Rejection { filename: file.path.clone(), run_id: None, faults: vec![fault] });
-                    return Ok(Some(batch));
-                }
-            };
-        let constants = Constants::of(&file.path);
-        let is_wanted: IsWanted = &|batch| {
-            constants.supply(batch, request);
-            batch.even_out();
-            !has_sound_settings(batch) || {
-                codes::settle_dialects(batch, *dialect);
-                is_wanted(batch)
-            }
-        };
-        let runs = (ids.start - file.ids.start) as usize..(ids.end - file.ids.start) as usize;
-        let outcome = contain(|| reader.read(runs, &mut batch, is_wanted));
-        outcome.context(Unfinished { filename: file.path.clone(), run_id: ids.start })?;
-        constants.supply(&mut batch, request);
-        validate(&mut batch);
-        codes::settle_dialects(&mut batch, *dialect);
-        if (ids.start + 1..ids.end).contains(&batch.next_id()) {
-            self.part = Some((position, batch.next_id()..ids.end));
-        }
-        self.reader = Some((position, reader));
+        let Some((position, ids)) = self.part.take().or_else(|| self.next_part()) else { return Ok(None) };
+        let mut reader = self.reader.take().filter(|(file, _)| *file == position).map(|(_, reader)| reader);
+        let batch = self.schedule.read(&self.schedule.reading, position, &ids, &mut reader, is_wanted)?;
+        self.reader = reader.map(|reader| (position, reader));
+        self.part = rest(&ids, &batch).map(|ids| (position, ids));
         Ok(Some(batch))
     }
+
+    fn next_part(&mut self) -> Option<(usize, Range<i64>)> {
+        Some(self.schedule.parts[self.claimed.next()?].clone())
+    }
+
+    /// As `next`, but a file that is slow to decode is decoded once for all scans that share `sharing`.
+    pub fn next_shared(&mut self, sharing: &Sharing, is_wanted: &dyn Fn(&Batch) -> bool) -> Result<Option<Arc<Batch>>> {
+        loop {
+            if self.part.is_none() {
+                let Some((position, ids)) = self.next_part() else { return Ok(None) };
+                let file = &self.schedule.numbering.files[position];
+                self.shared = file.format.is_slow().then(|| (sharing.part(&file.path, &ids), 0));
+                self.part = Some((position, ids));
+            }
+            let (Some((shared, given)), Some((position, ids))) = (&mut self.shared, &self.part) else {
+                return Ok(self.next(is_wanted)?.map(Arc::new));
+            };
+            let read = |reader: &mut _| self.schedule.read(&sharing.reading, *position, ids, reader, &|_| true);
+            match shared.batch(*given, sharing, |batch| rest(ids, batch).is_none(), read) {
+                Some(batch) => {
+                    *given += 1;
+                    self.part = rest(ids, &batch).map(|ids| (*position, ids));
+                    return Ok(Some(batch));
+                }
+                None => self.shared = None,
+            }
+        }
+    }
+}
+
+/// What is left of a part after this batch.
+fn rest(ids: &Range<i64>, batch: &Batch) -> Option<Range<i64>> {
+    (ids.start + 1..ids.end).contains(&batch.next_id()).then(|| batch.next_id()..ids.end)
 }
 
 /// Where the reading of a file broke off.

@@ -7,8 +7,9 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::numbering::Numbering;
-use super::reading::{Reading, Schedule};
+use super::reading::Schedule;
 use crate::api::{locked, overlaps};
+use crate::proteo::formats::format::Reading;
 use crate::proteo::model::Batch;
 
 /// Past this, all is forgotten.

@@ -92,7 +92,9 @@ impl Column {
         text: impl Fn(At) -> T + Rule,
     ) -> Self {
         Column::piecewise(name, Type::Text, meaning, needs, move |window| {
-            let (mut words, mut known, mut own) = (Vec::new(), HashMap::<Vec<i64>, _>::default(), Vec::new());
+            let mut words = Vec::new();
+            let mut known = HashMap::<Vec<i64>, _>::default();
+            let mut own = Vec::new();
             let pick = |at| {
                 own.clear();
                 key(at, &mut own);

@@ -171,7 +171,8 @@ pub fn t_iter() -> Column {
 pub fn t_stages() -> Column {
     Column::rowwise("t_stages", Double.list(), "Measured seconds of each stage", &[Field::TStages], |window| {
         let store = &window.batch[Field::TStages];
-        let (mut ranges, mut start) = (Vec::with_capacity(window.repeats.rows()), 0);
+        let mut ranges = Vec::with_capacity(window.repeats.rows());
+        let mut start = 0;
         for (piece, rows) in window.spans() {
             ranges.extend(
                 (0..rows.len() as u32).map(|row| Some(start + row * piece.stages..start + (row + 1) * piece.stages)),

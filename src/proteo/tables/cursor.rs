@@ -11,7 +11,7 @@ use super::window::Window;
 use crate::api::{Admitted, Cells, Cursor, Repeats, quote, row_key};
 use crate::proteo::formats::format::{OTHER_READERS, Pairing};
 use crate::proteo::model::{Batch, Fault, Fields, Rejection, Segment};
-use crate::proteo::source::Batches;
+use crate::proteo::source::{Batches, Sharing};
 
 /// What the cursors of one scan share.
 pub struct Query {
@@ -40,7 +40,7 @@ pub fn refusal(bad: &Rejection, paths: &[String]) -> anyhow::Error {
 type Portion = (Arc<Batch>, Range<i64>);
 
 pub enum Feed {
-    Files(Batches),
+    Files(Batches, Option<Arc<Sharing>>),
     Recent(Box<dyn Iterator<Item = Result<Portion>> + Send>),
 }
 
@@ -64,9 +64,13 @@ impl Query {
         if self.tests.is_empty() && !matches!(self.grain, Grain::Side { is_async: true }) {
             return true;
         }
-        let mut pieces = self.grain.possible_pieces(batch);
-        self.sift(batch, &mut pieces, |column| !column.needs.has_counts());
-        !pieces.is_empty()
+        // Most often one of the first runs passes, and the others need not be looked at.
+        let first = batch.count() / 8;
+        [0..first, first..batch.count()].into_iter().any(|runs| {
+            let mut pieces = self.grain.possible_pieces(batch, runs);
+            self.sift(batch, &mut pieces, |column| !column.needs.has_counts());
+            !pieces.is_empty()
+        })
     }
 
     fn is_error(&self, rejection: &Rejection) -> bool {
@@ -110,8 +114,13 @@ impl Pieces {
         self.failure.take().map_or(Ok(()), Err)?;
         let query = &self.query;
         let portion = match &mut self.feed {
-            Feed::Files(batches) => {
-                batches.next(&|batch| query.is_wanted(batch))?.map(|batch| (Arc::new(batch), 0..i64::MAX))
+            Feed::Files(batches, sharing) => {
+                let is_wanted = |batch: &Batch| query.is_wanted(batch);
+                let batch = match sharing {
+                    Some(sharing) => batches.next_shared(sharing, &is_wanted)?,
+                    None => batches.next(&is_wanted)?.map(Arc::new),
+                };
+                batch.map(|batch| (batch, 0..i64::MAX))
             }
             Feed::Recent(portions) => portions.next().transpose()?,
         };
@@ -125,7 +134,8 @@ impl Pieces {
         self.pieces.clear();
         query.grain.pieces(&batch, batch.positions(&ids), &mut self.pieces);
         query.sift(&batch, &mut self.pieces, |_| true);
-        (self.batch, self.next) = (batch, (0, 0));
+        self.batch = batch;
+        self.next = (0, 0);
         Ok(true)
     }
 
@@ -141,7 +151,7 @@ impl Pieces {
 
 impl Cursor for Pieces {
     fn claim(&mut self) -> Option<usize> {
-        if let Feed::Files(batches) = &mut self.feed { batches.claim() } else { None }
+        if let Feed::Files(batches, _) = &mut self.feed { batches.claim() } else { None }
     }
 
     fn advance(&mut self, limit: usize) -> Result<usize> {
@@ -150,14 +160,17 @@ impl Cursor for Pieces {
                 return Ok(0);
             }
         }
-        let (grain, (first, given)) = (self.query.grain, self.next);
+        let grain = self.query.grain;
+        let (first, given) = self.next;
         self.repeats.clear();
         if grain.is_coarse() {
             self.window = first..self.pieces.len().min(first + limit);
             self.next.0 = self.window.end;
             return Ok(self.window.len());
         }
-        let (mut room, mut end, mut row) = (limit, first, given);
+        let mut room = limit;
+        let mut end = first;
+        let mut row = given;
         self.next = loop {
             let left = grain.rows(&self.pieces[end]) - row;
             self.repeats.push(left.min(room));
@@ -165,12 +178,14 @@ impl Cursor for Pieces {
             if left > room {
                 break (end - 1, row + room);
             }
-            (room, row) = (room - left, 0);
+            room = room - left;
+            row = 0;
             if room == 0 || end == self.pieces.len() {
                 break (end, 0);
             }
         };
-        (self.window, self.given) = (first..end, given);
+        self.window = first..end;
+        self.given = given;
         Ok(self.repeats.rows())
     }
 
@@ -180,7 +195,8 @@ impl Cursor for Pieces {
 
     fn key(&self, row: usize) -> u64 {
         let (piece, row) = if self.query.grain.is_coarse() { (row, 0) } else { self.repeats.locate(row) };
-        let (row, piece) = (row + if piece == 0 { self.given } else { 0 }, &self.window().pieces[piece]);
+        let row = row + if piece == 0 { self.given } else { 0 };
+        let piece = &self.window().pieces[piece];
         row_key(self.batch.ids[piece.run as usize], self.query.grain.position(&self.batch, piece, row))
     }
 }

@@ -23,31 +23,38 @@ pub enum Grain {
 impl Grain {
     /// A piece is a segment. For the coarser grains it only names a group, and makes one row.
     pub fn pieces(self, batch: &Batch, runs: Range<usize>, pieces: &mut Vec<Segment>) {
-        match self {
-            Grain::Run => batch.each_group(runs, |group, _| pieces.extend((group.group_idx == 0).then_some(group))),
-            Grain::Group => batch.each_group(runs, |group, _| pieces.push(group)),
-            Grain::Resize => batch.each_group(runs, |group, is_last| pieces.extend((!is_last).then_some(group))),
-            Grain::Iteration | Grain::Series => batch.each_segment(runs, |segment| pieces.push(segment)),
-            Grain::Side { is_async } => {
-                batch.each_segment(runs, |segment| pieces.extend((segment.is_async == is_async).then_some(segment)))
+        let mut add_if = |is_piece: bool, segment| {
+            if is_piece {
+                pieces.push(segment);
             }
-            Grain::Stage => batch.each_segment(runs, |segment| pieces.extend((segment.stages > 0).then_some(segment))),
+        };
+        match self {
+            Grain::Run => batch.each_group(runs, |group, _| add_if(group.group_idx == 0, group)),
+            Grain::Group => batch.each_group(runs, |group, _| add_if(true, group)),
+            Grain::Resize => batch.each_group(runs, |group, is_last| add_if(!is_last, group)),
+            Grain::Iteration | Grain::Series => batch.each_segment(runs, |segment| add_if(true, segment)),
+            Grain::Side { is_async } => {
+                batch.each_segment(runs, |segment| add_if(segment.is_async == is_async, segment))
+            }
+            Grain::Stage => batch.each_segment(runs, |segment| add_if(segment.stages > 0, segment)),
         }
     }
 
     /// What the pieces may be, as far as a batch without its times can tell: each group's sync and async side.
-    pub fn possible_pieces(self, batch: &Batch) -> Vec<Segment> {
-        let mut pieces = Vec::new();
+    pub fn possible_pieces(self, batch: &Batch, runs: Range<usize>) -> Vec<Segment> {
+        let mut pieces = Vec::with_capacity(4 * runs.len());
         if self.is_coarse() {
-            self.pieces(batch, 0..batch.count(), &mut pieces);
+            self.pieces(batch, runs, &mut pieces);
             return pieces;
         }
-        batch.each_group(0..batch.count(), |group, _| {
-            let has_async = batch[Field::AsynchIters].wholes[group.group as usize] != 0;
-            let sides = [false, true]
-                .into_iter()
-                .filter(|&is_async| (has_async || !is_async) && self != Grain::Side { is_async: !is_async });
-            pieces.extend(sides.map(|is_async| Segment { is_async, ..group }));
+        let asynchronous = &batch[Field::AsynchIters].wholes;
+        batch.each_group(runs, |group, _| {
+            if self != (Grain::Side { is_async: true }) {
+                pieces.push(group);
+            }
+            if self != (Grain::Side { is_async: false }) && asynchronous[group.group as usize] != 0 {
+                pieces.push(Segment { is_async: true, ..group });
+            }
         });
         pieces
     }

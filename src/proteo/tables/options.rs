@@ -3,10 +3,9 @@
 use anyhow::Result;
 
 use crate::api::{Arguments, Parameter, Type};
-use crate::proteo::formats::format::{Pairing, Repair, Request};
+use crate::proteo::formats::format::{Pairing, Reading, Repair, Request};
 use crate::proteo::formats::recognise::dead_repetitions;
 use crate::proteo::model::codes::DIALECTS;
-use crate::proteo::source::Reading;
 
 pub const REPAIR: Parameter = Parameter { name: "repair", ty: || Type::Boolean };
 pub const DIALECT: Parameter = Parameter { name: "dialect", ty: || Type::Text };

@@ -58,7 +58,8 @@ pub(super) fn columns() -> Vec<Column> {
 fn each<T>(window: Window, value: impl Fn(&Segment, u32, u32) -> T) -> Vec<T> {
     let mut cells = Vec::with_capacity(window.repeats.rows());
     for (piece, rows) in window.spans() {
-        let (mut iteration, mut stage) = (rows.start as u32 / piece.stages, rows.start as u32 % piece.stages);
+        let mut iteration = rows.start as u32 / piece.stages;
+        let mut stage = rows.start as u32 % piece.stages;
         cells.extend(rows.map(|_| {
             let cell = value(piece, iteration, stage);
             (iteration, stage) = if stage + 1 == piece.stages { (iteration + 1, 0) } else { (iteration, stage + 1) };

@@ -48,7 +48,8 @@ impl AsStructs {
     }
 
     pub fn rows(&self, batch: &Batch) -> Value<'static> {
-        let (mut pieces, mut repeats) = (Vec::new(), Repeats::default());
+        let mut pieces = Vec::new();
+        let mut repeats = Repeats::default();
         self.grain.pieces(batch, 0..batch.count(), &mut pieces);
         pieces.iter().for_each(|piece| repeats.push(self.grain.rows(piece)));
         let window = Window { batch, pieces: &pieces, given: 0, repeats: &repeats };

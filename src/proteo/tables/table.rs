@@ -12,8 +12,9 @@ use crate::api::{
     Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Statement, Table, Type, Value, locked,
 };
 use crate::files::Storage;
+use crate::proteo::formats::format::Reading;
 use crate::proteo::model::{Field, Fields};
-use crate::proteo::source::{Reading, Recent, Schedule, Source};
+use crate::proteo::source::{Recent, Schedule, Sharing, Source};
 
 /// The user's stored columns and `filename` stand between the two.
 pub struct Columns {
@@ -37,7 +38,9 @@ fn arranged(
     let mut extras_left = extras.iter().enumerate().map(|(index, (name, ty))| extra(index, name, ty));
     last.retain(|ours| extras.iter().all(|(name, _)| !name.eq_ignore_ascii_case(&ours.heading.name)));
     first.extend(extras_left.by_ref().take(stored));
-    first.extend(arguments.flag(Parameter::FILENAME)?.then(common::filename));
+    if arguments.flag(Parameter::FILENAME)? {
+        first.push(common::filename());
+    }
     Ok(first.into_iter().chain(last).chain(extras_left).collect())
 }
 
@@ -63,9 +66,11 @@ pub fn headings(columns: impl Into<Columns>, arguments: &Arguments) -> Result<Ve
 }
 
 pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl Into<Columns>) -> Result<Box<dyn Table>> {
-    let (selection, mut reading) = (arguments.selection()?, options::reading(arguments)?);
+    let selection = arguments.selection()?;
+    let mut reading = options::reading(arguments)?;
     let source = Source::find(Storage::for_planning(files), &arguments.source)?;
-    let (paths, ignore_errors) = (arguments.source.clone(), arguments.flag(Parameter::IGNORE_ERRORS)?);
+    let paths = arguments.source.clone();
+    let ignore_errors = arguments.flag(Parameter::IGNORE_ERRORS)?;
     // Left to the scan, this would come after "column not found".
     let if_unreadable = |bad| if ignore_errors { Ok(()) } else { Err(refusal(&bad, &paths)) };
     let (extras, stored) = if grain == Grain::Run { source.extras(if_unreadable)? } else { Default::default() };
@@ -73,6 +78,7 @@ pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl In
     reading.request.extras = extras.into_iter().map(Some).collect();
     reading.request.spares_runs = ignore_errors;
     Ok(Box::new(RunTable {
+        twins: source.storage.token(&paths.join("\0"))?,
         paths,
         source,
         selection,
@@ -88,6 +94,8 @@ struct RunTable {
     paths: Vec<String>,
     /// The files as they were when the query was planned.
     source: Source,
+    /// Each table that this connection has planned over the same paths holds it.
+    twins: Arc<()>,
     selection: Selection,
     reading: Reading,
     ignore_errors: bool,
@@ -142,18 +150,27 @@ impl Table for RunTable {
     }
 
     fn scan(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
-        let ((reading, query), selection) = (self.plan(columns, conditions), self.selection.clone().with(conditions));
+        let (reading, query) = self.plan(columns, conditions);
+        let selection = self.selection.clone().with(conditions);
         // A share is one of the total, and a file can be skipped only before its first row.
         let number = if selection.shard.1 > 1 || self.ignore_errors { Source::number } else { Source::number_loosely };
         let numbering = number(self.source_during(statement)?, selection.horizon())?;
         let ids = selection.ids(numbering.total());
+        let will_be_read_again = statement.is_held() || Arc::strong_count(&self.twins) > 1;
+        let is_whole = matches!(&ids[..], [only] if *only == (0..numbering.total()));
+        let mut sharing = None;
+        if will_be_read_again && is_whole && reading.request.extras.iter().all(Option::is_none) {
+            sharing = Some(Sharing::of(statement, &self.paths, &reading, self.ignore_errors)?);
+        }
         let schedule = Schedule::new(Arc::new(numbering), reading, &ids);
         if self.ignore_errors {
             schedule.ensure_readable()?;
         }
         Ok(Scan {
             parts: schedule.claim_count(),
-            cursor: Box::new(move || Box::new(Pieces::new(query.clone(), Feed::Files(schedule.batches())))),
+            cursor: Box::new(move || {
+                Box::new(Pieces::new(query.clone(), Feed::Files(schedule.batches(), sharing.clone())))
+            }),
         })
     }
 

@@ -52,8 +52,8 @@ pub(super) fn columns() -> Vec<Column> {
         ),
         Column::flag(
             "has_overwritten_stages",
-            "Capture_Method is 1, so the stages' times are no measurements",
-            &[Field::CaptureMethod],
+            "Capture_Method=1 has replaced the stages' times, so they are no measurements",
+            &[Field::CaptureMethod, Field::Groups, Field::TIter, Field::TStages],
             |at| at.run().has_overwritten_stages(),
         ),
         Column::whole("n_iters", Integer, "Iterations of this group, phase and side", &[], |at| {
@@ -76,7 +76,9 @@ fn types(window: Window) -> impl Iterator<Item = (Run, Option<i64>)> {
 }
 
 fn names(window: Window) -> Cells {
-    let (mut words, mut known, mut dialects) = (Vec::new(), HashMap::default(), (usize::MAX, ""));
+    let mut words = Vec::new();
+    let mut known = HashMap::default();
+    let mut dialects = (usize::MAX, "");
     let pick = |(run, code): (Run, Option<i64>)| {
         if dialects.0 != run.index {
             dialects = (run.index, run.dialects());
@@ -91,8 +93,10 @@ fn names(window: Window) -> Cells {
 }
 
 fn times(window: Window) -> Cells {
-    let (t_iter, t_stages) = (&window.batch[Field::TIter], &window.batch[Field::TStages]);
-    let (mut times, mut ranges) = (Vec::new(), Vec::new());
+    let t_iter = &window.batch[Field::TIter];
+    let t_stages = &window.batch[Field::TStages];
+    let mut times = Vec::new();
+    let mut ranges = Vec::new();
     for (piece, rows) in window.spans() {
         let iterations = piece.iteration_range(0..piece.iterations as usize);
         let staged = &t_stages.reals[t_stages.items(2, iterations.clone())];

@@ -1,4 +1,4 @@
-"""The report as one page that works offline. `data` gathers its numbers, and the scripts here draw them with ECharts."""
+"""The report as one page that works offline. `data` gathers its numbers, and the scripts here draw them."""
 
 import json
 from collections.abc import Iterable

@@ -135,18 +135,20 @@ def _runs(analyses: Analyses) -> tuple[Json, str]:
             min(run_id) OVER peers, (row_number() OVER (peers ORDER BY run_id) - 1) % {every} = 0 OR is_outlier
         FROM {{run_variants}} AS own
         JOIN iter_filenames USING (run_id)
-        LEFT JOIN (SELECT DISTINCT run_id, true AS is_outlier FROM {{outliers}} WHERE metric = 't_malleability') USING (run_id)
+        LEFT JOIN (SELECT DISTINCT run_id, true AS is_outlier FROM {{outliers}} WHERE metric = 't_malleability')
+            USING (run_id)
         WINDOW peers AS (PARTITION BY campaign, workload, conditions, sizes, variant) ORDER BY run_id"""
     )
     files: dict[str, int] = {}
-    runs = {
+    runs: dict[int, list[Any]] = {
         run_id: [files.setdefault(file, len(files)), config_id, repetition, sizes, first_peer, []]
         for run_id, file, config_id, repetition, sizes, first_peer, _ in listed
     }
     stages: dict[str, int] = {"iteration": 0}
     for run_id, group, is_async, start, count, stage, values in analyses.rows(
         f"""SELECT run_id, group_idx, is_async, before + first_iter_idx, n_iters,
-            CASE WHEN phase_idx > 0 THEN phase_idx || '.' ELSE '' END || stage_idx || ' ' || stage_name, times[1:-1:{stride}]
+            CASE WHEN phase_idx > 0 THEN phase_idx || '.' ELSE '' END || stage_idx || ' ' || stage_name,
+            times[1:-1:{stride}]
         FROM {{timings}}
         JOIN (
             SELECT run_id, group_idx, sum(n_iters) OVER (PARTITION BY run_id ORDER BY group_idx) - n_iters AS before

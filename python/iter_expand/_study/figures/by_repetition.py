@@ -21,7 +21,8 @@ def by_repetition(study: Study, form: Form) -> Drawing:
     rows = study.shown(
         """SELECT cell, variant, list(position ORDER BY position, run_id), list(value ORDER BY position, run_id)
         FROM (
-            SELECT *, coalesce(repetition, dense_rank() OVER (PARTITION BY cell, variant ORDER BY run_id) - 1) AS position
+            SELECT *,
+                coalesce(repetition, dense_rank() OVER (PARTITION BY cell, variant ORDER BY run_id) - 1) AS position
             FROM {values} JOIN (SELECT run_id, repetition FROM {run_variants}) USING (run_id)
         ) GROUP BY ALL"""
     )

@@ -57,7 +57,8 @@ def timeline(study: Study, form: Form) -> Drawing:
     for label in dict.fromkeys(step.variant for step in every):
         name, look = _name_and_look(study, label)
         legend[name] = Line2D([], [], color=look.colour, linewidth=0.8, **marker(look, 4))
-    caption = f"Iteration times: medians and quartiles ({repetitions([step.n for step in every if step.group == 0] or [0])} runs)."
+    run_counts = [step.n for step in every if step.group == 0] or [0]
+    caption = f"Iteration times: medians and quartiles ({repetitions(run_counts)} runs)."
     if study.all_cells:
         legend["resize"] = Line2D([], [], **RESIZE_LINE)
     if any(step.is_async for step in every):
@@ -106,9 +107,9 @@ def _draw_timeline(study: Study, form: Form, sizes: str, steps: list[Step], axes
         first, middle, third = zip(*(step.quartiles for step in own), strict=True)
         # The markers of different lines take turns, so that none hides another.
         every = 1 + len(own) // MARKERS_ON_A_LINE
-        marks = marker(look, 3) | {"markevery": (index * every // len(lines), every)}
+        marked = (index * every // len(lines), every)
         axes.fill_between(offsets, first, third, color=look.colour, alpha=0.15, linewidth=0)
-        axes.plot(offsets, middle, color=look.colour, linewidth=0.6, **marks)
+        axes.plot(offsets, middle, color=look.colour, linewidth=0.6, markevery=marked, **marker(look, 3))
         during = [step.quartiles[1] if step.is_async else float("nan") for step in own]
         axes.plot(offsets, during, color=look.colour, linewidth=2, marker="o", markersize=1.2, zorder=1.5)
         for group, of_group in groupby(own, lambda step: step.group):
@@ -116,7 +117,7 @@ def _draw_timeline(study: Study, form: Form, sizes: str, steps: list[Step], axes
             if 0 < group < sizes.count(">") and sync:
                 later_resizes.setdefault(group, []).append(sync[-1] + 1)
     if ">" in sizes:
-        for start in [0, *map(median, later_resizes.values())]:
+        for start in [0, *(median(starts) for starts in later_resizes.values())]:
             axes.axvline(start - 0.5, **RESIZE_LINE)
     form.fit(axes, [value for step in steps for value in step.quartiles])
     axes.set_title(f"{sizes.replace('>', '→')} processes", loc="left")

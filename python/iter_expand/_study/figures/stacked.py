@@ -33,7 +33,8 @@ def stages(study: Study, form: Form) -> Drawing:
                 || CASE WHEN dense_rank() OVER (PARTITION BY np ORDER BY factor_s) > 1
                     THEN ', factor ' || factor_s ELSE '' END
                 || CASE WHEN max(phase_idx) OVER () > 0 THEN ', phase ' || phase_idx ELSE '' END,
-            CASE WHEN stage_idx < {MOST_STAGES} THEN stage_idx || ' ' || stage_name ELSE 'later stages' END, median, n, np
+            CASE WHEN stage_idx < {MOST_STAGES} THEN stage_idx || ' ' || stage_name ELSE 'later stages' END,
+            median, n, np
         FROM {{stage_breakdown}} WHERE isfinite(median) ORDER BY np, factor_s, is_async, phase_idx, stage_idx"""
     )
     if study.choices.cells or study.choices.directions:
@@ -81,7 +82,7 @@ def parts(study: Study, form: Form) -> Drawing:
     legend: dict[str, Artist] = {part: Patch(**fill) for part, fill in fills.items()}
     legend[WHOLE] = Line2D([], [], **WHOLE_MARK)
     longest = max(len(bar) for bars in by_direction.values() for bar in bars)
-    return Drawing(plots, caption, legend, form.width or max(COLUMN_INCHES, 1.3 + 0.045 * longest))
+    return Drawing(plots, caption, legend, form.width or max(COLUMN_INCHES, 1.25 + 0.045 * longest))
 
 
 def _fill(index: int) -> dict[str, Any]:

@@ -204,6 +204,16 @@ impl<'a, V: Vector> Output<'a, V> {
         let slots = self.slots(to.start, to.repeats.map_or(entries.len(), Repeats::rows))?;
         match to.repeats {
             None => slots.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry),
+            // A whole block is written for each cell, and the next cell overwrites the excess. That seldom branches.
+            Some(repeats) if repeats.are_short() && size_of::<T>() <= 8 => {
+                const BLOCK: usize = 16;
+                for (rows, entry) in repeats.ranges().zip(entries) {
+                    match slots.get_mut(rows.start..).and_then(<[T]>::first_chunk_mut::<BLOCK>) {
+                        Some(block) if rows.len() <= BLOCK => *block = [entry; BLOCK],
+                        _ => slots.get_mut(rows).unwrap_or_default().fill(entry),
+                    }
+                }
+            }
             Some(repeats) if repeats.are_short() => {
                 let entries: Vec<T> = entries.collect();
                 for (slot, &owner) in slots.iter_mut().zip(repeats.owners()) {

@@ -1,6 +1,7 @@
 //! Reading the arguments of scalar functions out of DuckDB's vectors, whatever their type.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
 
 use anyhow::{Result, bail};
 use libduckdb_sys::*;
@@ -10,26 +11,35 @@ use crate::api::Value;
 use crate::hosts::duckdb::handle::Owned;
 
 /// A flat vector, with its type looked up once.
-pub struct InputVector {
+pub struct InputVector<'a> {
+    /// The chunk that it belongs to.
+    chunk: PhantomData<&'a duckdb_data_chunk>,
     data: *const c_void,
     validity: *const u64,
-    encoding: Encoding,
+    encoding: Encoding<'a>,
 }
 
-enum Encoding {
+enum Encoding<'a> {
     Plain(duckdb_type),
     /// The integer type that holds it, and what to divide by.
     Decimal(duckdb_type, f64),
     Enum(duckdb_type, Vec<String>),
-    List(Box<InputVector>),
-    Array(Box<InputVector>, usize),
-    Struct(Vec<(String, InputVector)>),
+    List(Box<InputVector<'a>>),
+    Array(Box<InputVector<'a>>, usize),
+    Struct(Vec<(String, InputVector<'a>)>),
 }
 
-impl InputVector {
+impl<'a> InputVector<'a> {
     /// # Safety
-    /// `vector` must be flat, as the C API makes every argument, and outlive the result.
-    pub unsafe fn new(vector: duckdb_vector) -> Self {
+    /// `chunk` must hold a scalar function's arguments, this one among them, for as long as it is borrowed.
+    pub unsafe fn argument(chunk: &'a duckdb_data_chunk, index: idx_t) -> Self {
+        // SAFETY: by the contract, and the C API makes every argument flat.
+        unsafe { InputVector::new(duckdb_data_chunk_get_vector(*chunk, index)) }
+    }
+
+    /// # Safety
+    /// `vector` must be flat, and a part of the chunk.
+    unsafe fn new(vector: duckdb_vector) -> Self {
         // SAFETY: by the contract; each accessor matches the vector's type.
         unsafe {
             let ty = Owned::new(duckdb_vector_get_column_type(vector), duckdb_destroy_logical_type);
@@ -65,7 +75,7 @@ impl InputVector {
             };
             let has_data = !matches!(encoding, Encoding::Array(..) | Encoding::Struct(_));
             let data = if has_data { duckdb_vector_get_data(vector) } else { std::ptr::null_mut() };
-            InputVector { data, validity: duckdb_vector_get_validity(vector), encoding }
+            InputVector { chunk: PhantomData, data, validity: duckdb_vector_get_validity(vector), encoding }
         }
     }
 

@@ -83,7 +83,7 @@ unsafe extern "C-unwind" fn evaluate(info: duckdb_function_info, chunk: duckdb_d
         let work = || {
             let scalar = &*duckdb_scalar_function_get_extra_info(info).cast::<Scalar>();
             let rows = duckdb_data_chunk_get_size(chunk) as usize;
-            let input = |index| InputVector::new(duckdb_data_chunk_get_vector(chunk, index));
+            let input = |index| InputVector::argument(&chunk, index);
             let inputs: Vec<_> = contain(|| Ok((0..duckdb_data_chunk_get_column_count(chunk)).map(input).collect()))?;
             let mut output = Output::new(FlatVector::new(result), &scalar.returns, rows)?;
             let Body::Plain(body) = &scalar.body else {

@@ -96,7 +96,8 @@ impl SystemFiles {
     pub unsafe fn of(context: duckdb_v2_context_handle) -> Result<Self> {
         // SAFETY: by the contract. Each value is ours.
         unsafe {
-            let (config, mut settings) = (get!(duckdb_v2_context_get_config(context))?, Vec::new());
+            let config = get!(duckdb_v2_context_get_config(context))?;
+            let mut settings = Vec::new();
             for name in SETTINGS {
                 let mut raw = std::ptr::null_mut();
                 get!(duckdb_v2_config_get_option_value(config, &text(name), &mut raw))?;

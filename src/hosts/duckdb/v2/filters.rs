@@ -4,6 +4,7 @@
 //! alone, and an accepted filter would be lost in that, or applied to another scan's rows.
 
 use std::cmp::Ordering::{self, *};
+use std::marker::PhantomData;
 
 use libduckdb_sys::v2::DUCKDB_V2_EXPRESSION_TYPE::*;
 use libduckdb_sys::v2::*;
@@ -17,13 +18,13 @@ type Test = (idx_t, Admitted);
 
 /// A node of a filter.
 #[derive(Clone, Copy)]
-pub struct Expression(duckdb_v2_expression_handle);
+pub struct Expression<'a>(duckdb_v2_expression_handle, PhantomData<&'a ()>);
 
-impl Expression {
+impl<'a> Expression<'a> {
     /// # Safety
-    /// `raw` must outlive the result.
-    pub unsafe fn new(raw: duckdb_v2_expression_handle) -> Self {
-        Expression(raw)
+    /// `raw` must be valid for as long as `_owner`, the handle that it was taken from, is borrowed.
+    pub unsafe fn new<T>(raw: duckdb_v2_expression_handle, _owner: &'a T) -> Self {
+        Expression(raw, PhantomData)
     }
 
     /// Tests that each row passes for which this is true.
@@ -82,7 +83,8 @@ impl Expression {
         // SAFETY: the node is alive, and its children with it.
         unsafe {
             let count = get!(duckdb_v2_expression_get_child_count(self.0)).unwrap_or(0);
-            let child = |index| get!(duckdb_v2_expression_get_child(self.0, index)).ok().map(Expression);
+            let child =
+                |index| get!(duckdb_v2_expression_get_child(self.0, index)).ok().map(|raw| Expression(raw, self.1));
             (0..count).map(child).collect::<Option<_>>().unwrap_or_default()
         }
     }
@@ -102,9 +104,7 @@ fn orders(comparison: DUCKDB_V2_EXPRESSION_TYPE) -> Option<&'static [Ordering]> 
 
 /// The union of some tests, if all are known and of one column.
 fn either(tests: impl Iterator<Item = Option<Test>>) -> Option<Test> {
-    let unite = |so_far: Option<Test>, next: Option<Test>| {
-        let ((column, admitted), next) = (so_far?, next?);
-        (column == next.0).then(|| (column, admitted.union(next.1)))
-    };
-    tests.reduce(unite)?
+    let (columns, admitted): (Vec<idx_t>, Vec<Admitted>) = tests.collect::<Option<Vec<Test>>>()?.into_iter().unzip();
+    let column = *columns.first()?;
+    columns.iter().all(|&other| other == column).then(|| (column, Admitted::any_of(admitted)))
 }

@@ -28,15 +28,15 @@ pub unsafe fn load(input: *const duckdb_v2_extension_input, catalog: Catalog) {
         if duckdb_rs_extension_api_v2_init(input, "v2.0.0") == Ok(true) {
             guard(input.err, DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_INPUT_INVALID, || {
                 panics::install_hook();
-                Registry { extension: input.extension, factory: Factory::of(input.context)? }.add_all(catalog)
+                Registry { extension: input.extension, factory: Factory::of(&input.context)? }.add_all(catalog)
             })
         }
     }
 }
 
-struct Registry {
+struct Registry<'a> {
     extension: duckdb_v2_extension_handle,
-    factory: Factory,
+    factory: Factory<'a>,
 }
 
 /// A macro with a bare name.
@@ -50,11 +50,12 @@ struct Macro<'a> {
     example: &'a str,
 }
 
-impl Registry {
+impl Registry<'_> {
     fn add_all(&self, catalog: Catalog) -> Result<()> {
         catalog.functions().chain([&HOLD]).try_for_each(|function| self.add_function(function))?;
         for view in views(catalog) {
-            let (name, options) = (view.relation.name, view.options());
+            let name = view.relation.name;
+            let options = view.options();
             let defaults = options.iter().map(|[name, _, default]| (name.as_str(), Some(default.as_str())));
             self.add_macro(Macro {
                 kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE,
@@ -120,14 +121,12 @@ impl Registry {
                 own!(duckdb_v2_macro_function_create(self.factory.raw(), kind), duckdb_v2_macro_function_destroy)?;
             call!(duckdb_v2_macro_function_set_name(handle.raw(), &text(name)))?;
             call!(duckdb_v2_macro_function_set_body(handle.raw(), &text(&body)))?;
-            let (signature, any) =
-                (get!(duckdb_v2_macro_function_get_signature(handle.raw()))?, self.factory.logical_type(&Type::Any)?);
+            let signature = get!(duckdb_v2_macro_function_get_signature(handle.raw()))?;
+            let any = self.factory.logical_type(&Type::Any)?;
             for (name, default) in parameters {
                 let default = default.map(|sql| self.factory.default(sql, &Type::Text)).transpose()?;
-                let (default, kind) = (
-                    default.as_ref().map_or(null_mut(), |value| value.raw()),
-                    DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD,
-                );
+                let default = default.as_ref().map_or(null_mut(), |value| value.raw());
+                let kind = DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD;
                 call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), any.raw(), default, kind))?;
             }
             describe(get!(duckdb_v2_macro_function_get_docs(handle.raw()))?, help, example)?;

@@ -63,7 +63,7 @@ unsafe extern "C" fn bind(
             let arguments = Arguments { source: paths(&argument(0)?)?, options: options.collect::<Result<_>>()? };
             let files: Files = Arc::new(SystemFiles::of(context)?);
             let bound = Bound::new(function, &files, &arguments)?;
-            let factory = Factory::of(context)?;
+            let factory = Factory::of(&context)?;
             for heading in &bound.headings {
                 let ty = factory.logical_type(if heading.ty == Type::Any { &Type::Text } else { &heading.ty })?;
                 call!(duckdb_v2_table_function_bind_add_result_column(result, &text(&heading.name), ty.raw()))?;
@@ -87,7 +87,8 @@ unsafe extern "C" fn note_filters(
         guard(error, INVALID, || {
             let planned = &*state!(duckdb_v2_table_function_filter_pushdown_get_bind_data(info) as Planned);
             for index in 0..get!(duckdb_v2_table_function_filter_pushdown_get_filter_count(info))? {
-                let filter = Expression::new(get!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index))?);
+                let filter =
+                    Expression::new(get!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index))?, &info);
                 for (place, admitted) in filter.tests() {
                     let column = get!(duckdb_v2_table_function_filter_pushdown_get_column_index(info, place))?;
                     if let Some(heading) = planned.bound.headings.get(column as usize) {

@@ -1,5 +1,6 @@
 //! Our types as DuckDB's, and DuckDB's constants as our values.
 
+use std::marker::PhantomData;
 use std::ptr::{null, null_mut};
 
 use anyhow::{Result, bail};
@@ -14,14 +15,14 @@ pub type Constant = Owned<_duckdb_v2_value>;
 
 /// Makes types and constants.
 #[derive(Clone, Copy)]
-pub struct Factory(duckdb_v2_factory_handle);
+pub struct Factory<'a>(duckdb_v2_factory_handle, PhantomData<&'a duckdb_v2_context_handle>);
 
-impl Factory {
+impl<'a> Factory<'a> {
     /// # Safety
-    /// `context` must outlive the result.
-    pub unsafe fn of(context: duckdb_v2_context_handle) -> Result<Self> {
+    /// `context` must be valid for as long as it is borrowed.
+    pub unsafe fn of(context: &'a duckdb_v2_context_handle) -> Result<Self> {
         // SAFETY: by the contract.
-        Ok(Factory(unsafe { get!(duckdb_v2_context_get_factory(context)) }?))
+        Ok(Factory(unsafe { get!(duckdb_v2_context_get_factory(*context)) }?, PhantomData))
     }
 
     pub fn raw(self) -> duckdb_v2_factory_handle {

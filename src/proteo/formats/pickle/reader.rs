@@ -38,8 +38,8 @@ impl Format for Pickle {
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
         let frame = load(storage, path)?;
-        let (placement, stamp) =
-            (Placement::new(&frame.names.iter().map(String::as_str).collect::<Vec<_>>(), request)?, frame.runs as u64);
+        let placement = Placement::new(&frame.names.iter().map(String::as_str).collect::<Vec<_>>(), request)?;
+        let stamp = frame.runs as u64;
         Ok((Box::new(PickleReader { frame, placement }), stamp))
     }
 

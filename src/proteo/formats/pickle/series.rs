@@ -84,7 +84,9 @@ fn intervals(heap: &Heap, [left, right]: [Series; 2], closed: Object) -> Result<
 
 /// At most `most` numbers of a range. A slice that runs down to 0 has no stop.
 pub fn stepped(heap: &Heap, [start, stop, step]: [Object; 3], most: usize) -> Result<Vec<i64>> {
-    let (start, stop, step) = (heap.int(start)?, heap.int(stop).unwrap_or(-1), heap.int(step).unwrap_or(1));
+    let start = heap.int(start)?;
+    let stop = heap.int(stop).unwrap_or(-1);
+    let step = heap.int(step).unwrap_or(1);
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     Ok(numbers.take_while(|number| stop.cmp(number) == step.cmp(&0)).take(most).collect())
 }
@@ -100,10 +102,8 @@ pub fn block(heap: &Heap, array: Object) -> Result<Vec<Series>> {
         "_reconstruct" | "_frombuffer" => of_numpy(&NdArray::of(heap, array)?)?,
         "__pyx_unpickle_NDArrayBacked" => backed(heap, heap.name(made.argument(0)?).unwrap_or_default(), made.state)?,
         "IntegerArray" | "FloatingArray" | "BooleanArray" => {
-            let (data, mask) = (
-                series(heap, heap.entry(made.state, &["_data"])?)?,
-                series(heap, heap.entry(made.state, &["_mask"])?)?,
-            );
+            let data = series(heap, heap.entry(made.state, &["_data"])?)?;
+            let mask = series(heap, heap.entry(made.state, &["_mask"])?)?;
             let is_present = |index: &usize| mask.cell(heap, *index).is_ok_and(|is_masked| is_masked == false.into());
             vec![data.pick((0..data.count()).map(|index| Some(index).filter(is_present)))?]
         }
@@ -129,7 +129,8 @@ pub fn block(heap: &Heap, array: Object) -> Result<Vec<Series>> {
 
 /// The arrays that are a NumPy array and a type: categories, dates, durations and strings.
 fn backed(heap: &Heap, class: &str, state: Object) -> Result<Vec<Series>> {
-    let (dtype, mut columns) = (heap.made(heap.item(state, 0)?)?, block(heap, heap.item(state, 1)?)?);
+    let dtype = heap.made(heap.item(state, 0)?)?;
+    let mut columns = block(heap, heap.item(state, 1)?)?;
     ensure!(class != "PeriodArray", "it holds a PeriodArray; store it as dates or as text");
     for series in &mut columns {
         match (dtype.name, &mut *series) {

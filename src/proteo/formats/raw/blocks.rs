@@ -96,10 +96,12 @@ impl Blocks {
         if !std::mem::take(&mut self.has_next) {
             return Ok(None);
         }
-        let (block, lines) = (&mut self.block, &mut self.lines);
+        let block = &mut self.block;
+        let lines = &mut self.lines;
         block.text.clear();
         block.lines.clear();
-        (block.damage, block.line) = (None, lines.number());
+        block.damage = None;
+        block.line = lines.number();
         while !self.has_next {
             match lines.text().and_then(|text| if lines.is_terminated() { Ok(text) } else { whole(text) }) {
                 Ok(text) if text.starts_with('#') => {}

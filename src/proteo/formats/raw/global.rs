@@ -54,7 +54,8 @@ impl Global {
     }
 
     fn header(&mut self, line: Line) -> Result<()> {
-        let (pairs, config) = (line.pairs()?, Arc::make_mut(&mut self.config));
+        let pairs = line.pairs()?;
+        let config = Arc::make_mut(&mut self.config);
         config.header(&pairs)?;
         self.declared_resizes = pairs.count("R", limits::GROUPS - 1)?;
         if pairs.has("Phases") {
@@ -73,7 +74,8 @@ impl Global {
 
     fn check(&self) -> Result<()> {
         ensure!(self.t_total.is_some(), "there is no T_total line, so it is cut short");
-        let (groups, stages) = (self.config.group_count(), self.config.stage_count());
+        let groups = self.config.group_count();
+        let stages = self.config.stage_count();
         ensure!(
             groups == self.declared_resizes + 1,
             "R is {} but there are {groups} Group lines",

@@ -41,7 +41,9 @@ impl Parser for GroupBlock {
             Arc::make_mut(&mut self.config).phase(line)
         } else if line.is("Group") && self.config.group_count() == 0 {
             line.expect_index(self.index)?;
-            self.sections.extend((!self.is_phased).then(Section::default));
+            if !self.is_phased {
+                self.sections.push(Section::default());
+            }
             Arc::make_mut(&mut self.config).group(&line.pairs()?)
         } else if line.is("R_Phase") && self.is_phased {
             self.sections.push(Section { phase: line.index()?, ..Section::default() });
@@ -65,9 +67,12 @@ impl GroupBlock {
     fn check(&self, global: &Config) -> Result<()> {
         ensure!(self.config.group_count() == 1, "there is no Group line, so it is cut short");
         self.check_identity(global)?;
-        let (mut last_phase, mut has_async, mut times) = (None, false, 0);
+        let mut last_phase = None;
+        let mut has_async = false;
+        let mut times = 0;
         for section in &self.sections {
-            let (phase, count) = (section.phase, section.times().len());
+            let phase = section.phase;
+            let count = section.times().len();
             if !self.is_phased {
                 section.check(global.stage_count())?;
             } else {
@@ -86,7 +91,8 @@ impl GroupBlock {
                     !has_async || overlapped as usize == count,
                     "R_Phase {phase} has sync iterations after async ones"
                 );
-                (last_phase, has_async) = (Some(phase), has_async || overlapped > 0);
+                last_phase = Some(phase);
+                has_async = has_async || overlapped > 0;
             }
             times += count * section.t_stages.len();
         }
@@ -186,7 +192,8 @@ impl Section {
 
     /// Whether the lines agree with each other.
     fn check(&self, stages: usize) -> Result<()> {
-        let (count, lines) = (self.t_iter.as_ref().context("there is no T_iter line")?.len(), self.t_stages.len());
+        let count = self.t_iter.as_ref().context("there is no T_iter line")?.len();
+        let lines = self.t_stages.len();
         let declared = self.declared.unwrap_or(count);
         ensure!(declared == count, "Iters is {declared} but T_iter holds {count} values");
         ensure!(lines == stages, "there are {lines} T_stage lines for {stages} stages");

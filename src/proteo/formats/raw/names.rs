@@ -63,7 +63,8 @@ pub fn is_global(path: &str) -> bool {
 /// The Global file of each set among these paths, also where only its group files are there, so that it is missed.
 /// Of a plain file and its compressed copy, the plain one counts.
 pub fn globals_of(paths: &[String]) -> Vec<String> {
-    let (mut globals, mut firsts) = (BTreeMap::new(), BTreeMap::new());
+    let mut globals = BTreeMap::new();
+    let mut firsts = BTreeMap::new();
     for (path, name) in paths.iter().filter_map(|path| Some((path, SetName::of(path)?))) {
         if is_global(path) && (name.compression.is_empty() || !globals.contains_key(name.prefix)) {
             globals.insert(name.prefix, path.clone());

@@ -50,8 +50,10 @@ impl Seconds {
     }
 
     pub fn pair(&self) -> Result<Vec<Partners>> {
-        let (runs, drifts) = (self.left.len(), self.drifts()?);
-        let (into, out_of) = (self.costs_into(&drifts), self.costs_out_of(&drifts));
+        let runs = self.left.len();
+        let drifts = self.drifts()?;
+        let into = self.costs_into(&drifts);
+        let out_of = self.costs_out_of(&drifts);
         let best = out_of[0][0];
         ensure!(best != NEVER && best as usize * 4 <= runs, "no pairing makes the runs' times add up");
         let partners = |run: usize| {
@@ -60,10 +62,12 @@ impl Seconds {
                 let is_best = |cost: u32, next: usize| {
                     into[run][state].saturating_add(cost).saturating_add(out_of[run + 1][next]) == best
                 };
-                choices.extend(
-                    is_best(self.cost(run, drift), state).then(|| Partners::Found(blocks(run, drift).collect())),
-                );
-                choices.extend(drift.after_lone.iter().any(|&next| is_best(0, next)).then_some(Partners::Lacking));
+                if is_best(self.cost(run, drift), state) {
+                    choices.push(Partners::Found(blocks(run, drift).collect()));
+                }
+                if drift.after_lone.iter().any(|&next| is_best(0, next)) {
+                    choices.push(Partners::Lacking);
+                }
             }
             choices.dedup();
             match &choices[..] {
@@ -126,7 +130,8 @@ impl Seconds {
     }
 
     fn drifts(&self) -> Result<Vec<Drift>> {
-        let (runs, groups) = (self.left.len(), self.taken.len());
+        let runs = self.left.len();
+        let groups = self.taken.len();
         let counts: Vec<usize> = self.taken.iter().map(Vec::len).chain([runs]).collect();
         ensure!(counts.iter().all(|&count| count >= runs), "a group file has fewer blocks than the Global file");
         ensure!(
@@ -149,11 +154,15 @@ fn blocks(run: usize, drift: &Drift) -> impl Iterator<Item = usize> {
 /// With surplus blocks, every dead repetition must be left out. The digits of a state say how many have been, of
 /// those that died after each group.
 fn surplus(died_after: &[usize], state: usize) -> Drift {
-    let (mut ahead, mut after_dead, mut unit) = (vec![0; died_after.len()], Vec::new(), 1);
+    let mut ahead = vec![0; died_after.len()];
+    let mut after_dead = Vec::new();
+    let mut unit = 1;
     for (group, &dead) in died_after.iter().enumerate().filter(|(_, dead)| **dead > 0) {
         let digit = state / unit % (dead + 1);
         ahead[..=group].iter_mut().for_each(|ahead| *ahead += digit as isize);
-        after_dead.extend((digit < dead).then_some(state + unit));
+        if digit < dead {
+            after_dead.push(state + unit);
+        }
         unit *= dead + 1;
     }
     Drift { ahead, is_final: after_dead.is_empty(), after_dead, after_lone: Vec::new() }
@@ -198,7 +207,8 @@ mod tests {
         #[test]
         fn no_run_is_kept_with_the_blocks_of_another(repetitions in vec((vec(1..30_u8, 3), prop_oneof![3 => Just(4_usize), 1 => 1..4_usize]), 2..14)) {
             prop_assume!(repetitions.iter().any(|(_, reached)| *reached < 4));
-            let (mut seconds, mut truth) = (Seconds { left: vec![], taken: vec![vec![]; 3] }, Vec::new());
+            let mut seconds = Seconds { left: vec![], taken: vec![vec![]; 3] };
+            let mut truth = Vec::new();
             for (tenths, reached) in &repetitions {
                 if *reached == 4 {
                     truth.push(Partners::Found(seconds.taken.iter().map(Vec::len).collect()));

@@ -81,7 +81,9 @@ fn measure(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Me
         all.are_all_tests &= seconds != Some(None);
         seconds.flatten().unwrap_or(f64::NAN)
     };
-    let (mut blocks, mut known, mut config) = (Blocks::open(storage, path)?, None, None);
+    let mut blocks = Blocks::open(storage, path)?;
+    let mut known = None;
+    let mut config = None;
     while let Some(block) = blocks.next()? {
         let global = Global::parse(block, &mut known).ok();
         all.seconds.left.push(tested(global.as_ref().map(Global::time_for_iterations)));
@@ -89,8 +91,10 @@ fn measure(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Me
     }
     let config = config.context("no Global block can be read")?;
     for (index, (path, _)) in groups.iter().enumerate() {
-        let (mut blocks, mut known, mut taken, mut lines) =
-            (Blocks::open(storage, path)?, None, Vec::new(), Vec::new());
+        let mut blocks = Blocks::open(storage, path)?;
+        let mut known = None;
+        let mut taken = Vec::new();
+        let mut lines = Vec::new();
         while let Some(block) = blocks.next()? {
             let group = GroupBlock::parse(block, &mut known, index, &config).ok();
             taken.push(tested(group.map(|group| (group.async_count() == 0).then(|| group.seconds()))));

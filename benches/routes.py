@@ -1,0 +1,74 @@
+"""Other routes to an answer, each against the best one: slow formats, archives, tables and long lists of ids."""
+
+import os
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import study
+from harness import DATA, Result, cached, campaign, fetch, larger, measure, race, race_queries, shell_peak, slower
+from raw_writer import write_set
+from views import study_file
+
+COMMAND = [sys.executable, "-m", "iter_expand"]
+
+
+def write_sets(folder: Path) -> None:
+    """3,333 small ones."""
+    sets = list(study.configurations(repetitions=3, iterations=5, stages=2))
+    for set_id in range(3333):
+        write_set(folder, set_id, sets[set_id % len(sets)])
+
+
+def pack(source: Path, mode: Literal["w", "w:gz"], path: Path) -> None:
+    with tarfile.open(path, mode) as archive:
+        archive.add(source, source.name)
+
+
+def analyses() -> Iterator[Result]:
+    parquet = study_file(504)
+    lines = cached("study-504.jsonl", lambda path: fetch(f"COPY (FROM '{parquet}') TO '{path}' (FORMAT json)"))
+    fetch(f"CREATE OR REPLACE TEMP TABLE stored_runs AS FROM '{parquet}'")
+    omega = "SELECT max(COLUMNS(*)) FROM iter.omega('{}')".format
+    scan = f"SELECT sum(t_iter), sum(t_stages[1]) FROM iter_expand('{lines}')"
+    took = race_queries({"json": omega(lines), "scan": scan, "parquet": omega(parquet), "table": omega("stored_runs")})
+    least = took["scan"] + took["parquet"]
+    yield slower("`omega` on JSON, over one scan plus `omega` on Parquet", took["json"], least, 1.5)
+    yield slower("`omega` on a table, over the same runs in Parquet", took["table"], took["parquet"], 2.5)
+
+
+def commands(folder: Path) -> Iterator[Result]:
+    sets = cached("small-sets", write_sets)
+    archive = cached("small-sets.tar.gz", partial(pack, sets, "w:gz"))
+    direct, _ = measure([*COMMAND, "publish", archive, "a.duckdb"], folder)
+    converting, _ = measure([*COMMAND, "convert", archive, "runs.parquet"], folder)
+    publishing, _ = measure([*COMMAND, "publish", "runs.parquet", "b.duckdb"], folder)
+    yield slower("`publish` of 3,333 sets in a `.tar.gz`, over `convert` first", direct, converting + publishing, 1.3)
+
+    pinned = measure([*COMMAND, "convert", sets, "pinned.parquet"], folder)
+    os.environ["ITER_EXPAND_API"] = "v1"
+    try:
+        portable = measure([*COMMAND, "convert", sets, "portable.parquet"], folder)
+    finally:
+        del os.environ["ITER_EXPAND_API"]
+    yield slower("`convert` of those sets, pinned file over portable", pinned[0], portable[0], 1)
+    yield larger("Its memory", pinned[1], portable[1], 1)
+
+
+def run() -> Iterator[Result]:
+    yield from analyses()
+    with tempfile.TemporaryDirectory(dir=DATA) as folder:
+        yield from commands(Path(folder))
+
+    short = campaign(300_000, 15_000, "short")
+    query = f"SELECT sum(t_iter) FROM iter_expand('{short}') WHERE run_id IN {{}}".format
+    took = race({str(count): partial(fetch, query(tuple(range(0, 30 * count, 30)))) for count in (1000, 10_000)}, 3)
+    yield slower("`run_id IN` 10,000 ids, over 1,000", took["10000"], took["1000"], 10)
+
+    packed = cached("short.tar", partial(pack, short, "w"))
+    peaks = [shell_peak(f"SELECT sum(t_iter) FROM iter_expand('{packed}')", threads) for threads in (8, 1)]
+    yield larger("Memory of Parquet in an archive, on 8 threads over one", peaks[0], peaks[1], 1.3)
