@@ -67,7 +67,8 @@ def in_adbc(query: str) -> str:
 
 def in_dbt(query: str, folder: Path) -> str:
     """Builds the query as a model, and reads that back."""
-    packages = pip("dbt", "dbt-duckdb", "duckdb==1.5.5")
+    # Later releases of dbt-core download a parser from GitHub as they install.
+    packages = pip("dbt", "dbt-core<1.11", "dbt-duckdb", "duckdb==1.5.5")
     database = folder / "dbt.duckdb"
     output = {"type": "duckdb", "path": str(database), "config_options": {"allow_unsigned_extensions": True}}
     # JSON is also YAML.

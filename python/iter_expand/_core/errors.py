@@ -38,12 +38,12 @@ class SourceError(Error):
 
 
 @cache
-def _class_for(kind: Any) -> type[SourceError]:
+def _class_for(kind: type[duckdb.Error]) -> type[SourceError]:
     return type(kind.__name__, (SourceError, kind), {"kind": kind, "__module__": "iter_expand"})
 
 
 def _source_error(kind: type[duckdb.Error], message: str) -> SourceError:
-    return _class_for(kind)(message)
+    return _class_for(kind)(message)  # type: ignore[arg-type]  # mypy does not know that a class is hashable
 
 
 # Our own SQL is at fault in these, unless the user gave a part of it.
