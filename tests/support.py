@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TABLES = ["iter_expand", "group_expand", "resize_expand", "stage_expand"]
 [PINNED_RELEASE] = re.findall('PINNED_RELEASE: &str = "(.*)"', (ROOT / "src/hosts/duckdb/mod.rs").read_text())
 IS_WINDOWS = sys.platform == "win32"
-unix_only = pytest.mark.skipif(IS_WINDOWS, reason="it needs pipes, links, terminals or signals as Unix has them")
+unix_only = pytest.mark.skipif(IS_WINDOWS, reason="it needs the pipes, links, signals or file names of Unix")
 ENVIRONMENT = dict(os.environ)
 if not os.environ.get("ITER_EXPAND_TEST_INSTALLED"):
     ENVIRONMENT["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "python")]))

@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 
 use anyhow::{Context, Result, bail};
 
+use super::quote;
 use super::types::Type;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +30,16 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// As a literal. What is neither a whole number, a boolean nor a list is written as text, for SQL to cast.
+    pub fn sql(&self) -> String {
+        match self {
+            Value::Null => "NULL".into(),
+            Value::Boolean(_) | Value::Int(_) => self.to_string(),
+            Value::List(items) => format!("[{}]", items.iter().map(Value::sql).collect::<Vec<_>>().join(", ")),
+            _ => quote::text(&self.to_string()),
+        }
+    }
+
     /// A figure that may be missing: NaN becomes NULL.
     pub fn figure(number: f64) -> Self {
         if number.is_nan() { Value::Null } else { Value::Double(number) }

@@ -62,7 +62,7 @@ impl<'a> Call<'a> {
     /// By the relation's script, if it has one.
     pub fn plain_query(&self, subject: &Subject, relation: &Relation) -> String {
         let Some(script) = relation.script else { return self.native_query(subject, relation) };
-        script.sql_with(|name| self.options.field(name).present().map(quote::literal))
+        script.sql_with(|name| self.options.field(name).present().map(Value::sql))
     }
 
     /// `flags` are set whatever the options say.
@@ -79,12 +79,12 @@ impl<'a> Call<'a> {
     pub fn arguments<'n>(&self, options: impl Iterator<Item = &'n str>) -> String {
         let mut arguments = match &self.source[..] {
             [path] => quote::text(path),
-            paths => quote::literal(&Value::list(paths)),
+            paths => Value::list(paths).sql(),
         };
         for name in options {
             let value = self.options.field(name);
             if !matches!(value, Value::Null | Value::Boolean(false)) {
-                arguments += &format!(", {name} := {}", quote::literal(value));
+                arguments += &format!(", {name} := {}", value.sql());
             }
         }
         arguments

@@ -44,7 +44,7 @@ enum Form {
     Ended,
 }
 
-pub struct Pieces {
+pub struct JsonPieces {
     input: Input,
     size: u64,
     form: Form,
@@ -55,11 +55,11 @@ pub struct Pieces {
     lines: usize,
 }
 
-impl Pieces {
+impl JsonPieces {
     pub fn open(storage: &Storage, path: &str) -> Result<Self> {
         let (input, size) = storage.read(path)?;
         let mut pieces =
-            Pieces { input, size, form: Form::Lines, text: Vec::new(), is_all: false, records: 0, lines: 0 };
+            JsonPieces { input, size, form: Form::Lines, text: Vec::new(), is_all: false, records: 0, lines: 0 };
         pieces.read_more()?;
         if pieces.text.starts_with("\u{feff}".as_bytes()) {
             pieces.text.drain(..3);

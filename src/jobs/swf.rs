@@ -145,7 +145,7 @@ impl SwfLog {
             if !is_same_job {
                 break;
             }
-            complete = complete + 1;
+            complete += 1;
             start = self.start;
         }
         let job = (complete > 0).then(|| job(&self.pending[..complete], start, self.path.clone()));
@@ -228,8 +228,8 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
         }
         // A job of unknown status has ended too, though the log does not say how.
         lifecycle.apply(clock, part.state().unwrap_or(State::Failed));
-        run = run + seconds;
-        proc_seconds = proc_seconds + seconds * procs;
+        run += seconds;
+        proc_seconds += seconds * procs;
     }
     let known = |seconds: f64| Some(seconds).filter(|seconds| !seconds.is_nan());
     let at = |seconds: Option<f64>| known(submit? + seconds?);

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 
 use super::path;
-use super::plan::{Filling, NoSuchPath, Plan, plan};
-use super::reading::{Part, Reading, Wanted};
-use super::route::{Records, Route};
-use super::rows::{Layout, Rows, Test};
+use super::plan::{ColumnPlan, Filling, NoSuchPath, plan};
+use super::reading::{Part, RecordScan, Wanted};
+use super::route::{RecordSlice, Route};
+use super::rows::{ColumnTest, ItemRows, Layout};
 use super::shape::Shape;
 use super::source::{Outline, files, outline};
 use super::suggest::suggestions;
@@ -37,7 +37,7 @@ struct NestedTable {
     storage: Storage,
     source: Vec<String>,
     path: Arc<str>,
-    plan: Arc<Plan>,
+    plan: Arc<ColumnPlan>,
     parts: usize,
     rows: u64,
     keeps_empty: bool,
@@ -80,9 +80,9 @@ fn offer(shape: Shape) -> String {
 
 /// What the cursors of one scan share.
 struct Expansion {
-    plan: Arc<Plan>,
+    plan: Arc<ColumnPlan>,
     path: Arc<str>,
-    reading: Reading,
+    reading: RecordScan,
     layout: Layout,
     /// For each column that is read, the position of its strand.
     strands: Vec<Option<usize>>,
@@ -105,7 +105,7 @@ impl Table for NestedTable {
         let all = &self.plan.columns;
         let depth = Route { steps: self.plan.branches[0].steps.clone(), ty: None }.depth();
         let tested = |condition: &Condition| {
-            let column = all.iter().position(|own| own.name == condition.column && Test::can_judge(&own.ty))?;
+            let column = all.iter().position(|own| own.name == condition.column && ColumnTest::can_judge(&own.ty))?;
             Some((column, condition.admitted.clone()))
         };
         let mut tested: Vec<_> = conditions.iter().filter_map(tested).collect();
@@ -140,7 +140,7 @@ impl Table for NestedTable {
                 Some(strand) => {
                     wanted.tests.push((strand, admitted.clone()));
                     if level < depth {
-                        tests.push(Test { level, strand, ty: all[column].ty.clone(), admitted });
+                        tests.push(ColumnTest { level, strand, ty: all[column].ty.clone(), admitted });
                     }
                 }
             }
@@ -148,7 +148,7 @@ impl Table for NestedTable {
         let expansion = Arc::new(Expansion {
             plan: self.plan.clone(),
             path: self.path.clone(),
-            reading: Reading::new(storage, files, wanted),
+            reading: RecordScan::new(storage, files, wanted),
             early: tests.iter().filter(|test| test.level == 0).map(|test| test.strand + 1).max().unwrap_or(0),
             layout: Layout { depth, branches, tests, keeps_empty: self.keeps_empty, pads: self.pads },
             strands,
@@ -167,7 +167,7 @@ struct NestedCursor {
 }
 
 struct Current {
-    rows: Rows,
+    rows: ItemRows,
     file: Arc<str>,
     /// The `record_idx` of its first record.
     first_record: usize,
@@ -176,14 +176,14 @@ struct Current {
 impl NestedCursor {
     fn next_batch(&mut self) -> Result<Option<Current>> {
         let Expansion { reading, layout, early, path, .. } = &*self.scan;
-        let is_wanted = |records: &Records| {
+        let is_wanted = |records: &RecordSlice| {
             let of_records = || layout.tests.iter().filter(|test| test.level == 0);
             (0..records.count as u32).any(|record| of_records().all(|test| test.may_pass(records, record)))
         };
         let mut parts = std::mem::replace(&mut self.parts, Ok(VecDeque::new()))?;
         while let Some(part) = parts.front_mut() {
             let records = part.next(&reading.wanted.routes, *early, &is_wanted);
-            let rows = records.and_then(|records| records.map(|records| Rows::new(records, layout)).transpose());
+            let rows = records.and_then(|records| records.map(|records| ItemRows::new(records, layout)).transpose());
             if let Some(rows) = rows.with_context(|| format!("{}, path {}", part.file, quote::text(path)))? {
                 let batch =
                     Current { file: part.file.clone(), first_record: part.records_before + rows.records.first, rows };

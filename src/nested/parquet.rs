@@ -11,7 +11,7 @@ use parquet::arrow::parquet_to_arrow_schema;
 
 use super::arrays::{follow, nothing};
 use super::kept::laid_out;
-use super::route::{Lists, Records, Route, Step, Strand};
+use super::route::{Lists, RecordSlice, Route, Step, Strand};
 use crate::api::{Admitted, Fatal, limits};
 use crate::files::parquet::{ArrowColumns, Chunk, Columnar, Footer, Items, Leaf, LeafReader, Pages, RowGroup};
 use crate::files::{Storage, prefetching};
@@ -188,8 +188,8 @@ impl GroupReader {
         &mut self,
         routes: &[Route],
         early: usize,
-        is_wanted: &dyn Fn(&Records) -> bool,
-    ) -> Result<Option<Records>> {
+        is_wanted: &dyn Fn(&RecordSlice) -> bool,
+    ) -> Result<Option<RecordSlice>> {
         while !self.rows.is_empty() {
             let first = self.first + self.rows.start;
             let records = self.batch(routes, early, is_wanted).with_context(|| format!("from record {first} on"));
@@ -205,15 +205,15 @@ impl GroupReader {
         &mut self,
         routes: &[Route],
         early: usize,
-        is_wanted: &dyn Fn(&Records) -> bool,
-    ) -> Result<Option<Records>> {
+        is_wanted: &dyn Fn(&RecordSlice) -> bool,
+    ) -> Result<Option<RecordSlice>> {
         let start = self.rows.start;
         let most = self.rows.len().min(self.step);
         let table: ArrayRef = match &mut self.others {
             Some(others) => Arc::new(StructArray::from(others.read(start, most)?)),
             None => nothing(most),
         };
-        let mut records = Records { first: self.first + start, count: table.len(), strands: Vec::new() };
+        let mut records = RecordSlice { first: self.first + start, count: table.len(), strands: Vec::new() };
         self.rows.start += records.count;
         for (position, (route, plain)) in routes.iter().zip(&mut self.plain).enumerate() {
             if position == early && !is_wanted(&records) {

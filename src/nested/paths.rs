@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use foldhash::fast::FixedState;
 
 use super::path::{extended, written};
-use super::reading::{Reading, Wanted};
+use super::reading::{RecordScan, Wanted};
 use super::route::{Lists, Route, Step, Strand};
 use super::source::{files, outline};
 use super::suggest::{Suggestion, suggestions};
@@ -122,7 +122,7 @@ fn describe(storage: Storage, source: &[String]) -> Result<Vec<Described>> {
     let files = files(&storage, source)?;
     let mut tallies: Vec<Tally> = suggestions(outline(&storage, &files)?.shape)?.into_iter().map(Tally::new).collect();
     let routes = tallies.iter().map(|tally| Route { steps: tally.suggestion.items.steps.clone(), ty: None }).collect();
-    let reading = Reading::new(storage, files, Wanted { routes, tests: Vec::new(), positions: Vec::new() });
+    let reading = RecordScan::new(storage, files, Wanted { routes, tests: Vec::new(), positions: Vec::new() });
     while let Some((_, parts)) = reading.claim() {
         for mut part in parts? {
             while let Some(records) =

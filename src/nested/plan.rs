@@ -8,8 +8,8 @@ use super::route::{BARE, Route, Step};
 use super::shape::Shape;
 use crate::api::{Type, limits};
 
-pub struct Plan {
-    pub columns: Vec<Planned>,
+pub struct ColumnPlan {
+    pub columns: Vec<PlannedColumn>,
     /// What the last level expands: one list, or those in braces. For the records themselves it has no steps.
     pub branches: Vec<Branch>,
 }
@@ -19,7 +19,7 @@ pub struct Branch {
     pub steps: Vec<Step>,
 }
 
-pub struct Planned {
+pub struct PlannedColumn {
     pub name: String,
     pub ty: Type,
     /// 0 for the records.
@@ -90,14 +90,14 @@ impl Place {
 }
 
 struct Planner {
-    columns: Vec<Planned>,
+    columns: Vec<PlannedColumn>,
     /// The items of the current level, its number and its name.
     items: Place,
     level: usize,
     level_name: String,
 }
 
-pub fn plan(records: Shape, path: &[PathStep], has_filename: bool) -> Result<Plan> {
+pub fn plan(records: Shape, path: &[PathStep], has_filename: bool) -> Result<ColumnPlan> {
     let mut planner =
         Planner { columns: Vec::new(), items: Place::of_records(records), level: 0, level_name: "record".into() };
     planner.add_index();
@@ -106,7 +106,7 @@ pub fn plan(records: Shape, path: &[PathStep], has_filename: bool) -> Result<Pla
         planner.add("filename".into(), Type::Text, Filling::Filename);
     }
     settle_names(&mut planner.columns);
-    Ok(Plan { columns: planner.columns, branches })
+    Ok(ColumnPlan { columns: planner.columns, branches })
 }
 
 impl Planner {
@@ -233,7 +233,7 @@ impl Planner {
     }
 
     fn add(&mut self, name: String, ty: Type, content: Filling) {
-        self.columns.push(Planned { name, ty, level: self.level, content, prefix: self.level_name.clone() });
+        self.columns.push(PlannedColumn { name, ty, level: self.level, content, prefix: self.level_name.clone() });
     }
 }
 
@@ -252,7 +252,7 @@ fn too_many_columns(path: &str) -> String {
     )
 }
 
-impl Planned {
+impl PlannedColumn {
     fn is_index(&self) -> bool {
         match &self.content {
             Filling::Found(route, _) => route.steps.last() == Some(&Step::Keys),
@@ -262,14 +262,14 @@ impl Planned {
 }
 
 /// SQL takes names in any case for one. Indexes keep theirs, and then the fields from the innermost level outwards.
-fn settle_names(columns: &mut [Planned]) {
+fn settle_names(columns: &mut [PlannedColumn]) {
     let mut taken = HashSet::default();
     let mut claim = |name: &str| !name.is_empty() && taken.insert(name.to_lowercase());
     for index in columns.iter_mut().filter(|column| column.is_index()) {
         let numbered = (2..).map(|number| format!("{}{number}", index.name));
         index.name = [index.name.clone()].into_iter().chain(numbered).find(|name| claim(name)).unwrap_or_default();
     }
-    let mut fields: Vec<&mut Planned> = columns.iter_mut().filter(|column| !column.is_index()).collect();
+    let mut fields: Vec<&mut PlannedColumn> = columns.iter_mut().filter(|column| !column.is_index()).collect();
     fields.sort_by_key(|field| std::cmp::Reverse(field.level));
     fields.retain(|field| !claim(&field.name));
     for field in fields {

@@ -11,11 +11,11 @@ use arrow::ipc::reader::FileDecoder;
 use super::arrays::follow;
 use super::json::shred;
 use super::parquet::{GroupReader, ParquetFile, Way, may_pass};
-use super::route::{Records, Route, Step};
+use super::route::{RecordSlice, Route, Step};
 use super::source::NestedFile;
 use crate::api::{Admitted, Fatal, contain, locked};
 use crate::files::ipc::Messages;
-use crate::files::json_records::{Piece, Pieces};
+use crate::files::json_records::{JsonPieces, Piece};
 use crate::files::{Storage, TableKind};
 
 /// A row group is cut into parts of about this many values, so that threads can share a large one.
@@ -35,7 +35,7 @@ pub struct Wanted {
     pub positions: Vec<Admitted>,
 }
 
-pub struct Reading {
+pub struct RecordScan {
     storage: Storage,
     files: Arc<Vec<NestedFile>>,
     pub wanted: Wanted,
@@ -56,7 +56,7 @@ struct Progress {
 enum Open {
     Parquet(VecDeque<Content>),
     Arrow { messages: Messages, decoder: FileDecoder, next_block: usize },
-    Json(Pieces),
+    Json(JsonPieces),
 }
 
 pub struct Part {
@@ -74,16 +74,16 @@ enum Content {
         rows: Range<usize>,
         bytes: usize,
     },
-    Reading(Box<GroupReader>),
+    RecordScan(Box<GroupReader>),
     /// With the first one's position in its file.
     Table(ArrayRef, usize),
     Json(Piece),
     Done,
 }
 
-impl Reading {
+impl RecordScan {
     pub fn new(storage: Storage, files: Arc<Vec<NestedFile>>, wanted: Wanted) -> Self {
-        Reading { storage, files, wanted, progress: Mutex::default() }
+        RecordScan { storage, files, wanted, progress: Mutex::default() }
     }
 
     /// The next parts that no thread has taken, and the position of this claim. After an error there are no more.
@@ -109,7 +109,7 @@ impl Reading {
                 Content::Rows { bytes, .. } => *bytes,
                 Content::Table(table, _) => table.get_buffer_memory_size(),
                 Content::Json(piece) => piece.text.len(),
-                Content::Reading(_) | Content::Done => 0,
+                Content::RecordScan(_) | Content::Done => 0,
             };
             let file = self.files[progress.next_file - 1].path.clone();
             parts.push_back(Part { file, records_before: progress.records_before, content });
@@ -147,7 +147,7 @@ impl Reading {
                     Open::Parquet(self.parts_of(&parquet, progress.records_before)?)
                 }
                 TableKind::Arrow => self.open_arrow(&file.path)?,
-                _ => Open::Json(Pieces::open(&self.storage, &file.path)?),
+                _ => Open::Json(JsonPieces::open(&self.storage, &file.path)?),
             });
         }
     }
@@ -218,24 +218,24 @@ impl Part {
         &mut self,
         routes: &[Route],
         early: usize,
-        is_wanted: &dyn Fn(&Records) -> bool,
-    ) -> Result<Option<Records>> {
+        is_wanted: &dyn Fn(&RecordSlice) -> bool,
+    ) -> Result<Option<RecordSlice>> {
         let (table, first) = match std::mem::replace(&mut self.content, Content::Done) {
             Content::Done => return Ok(None),
             Content::Rows { file, ways, group, rows, .. } => {
                 let reader = GroupReader::open(file.clone(), &file.footer.groups[group], rows, &ways)?;
-                self.content = Content::Reading(Box::new(reader));
+                self.content = Content::RecordScan(Box::new(reader));
                 return self.next(routes, early, is_wanted);
             }
-            Content::Reading(mut reader) => {
+            Content::RecordScan(mut reader) => {
                 let records = reader.next(routes, early, is_wanted)?;
-                self.content = Content::Reading(reader);
+                self.content = Content::RecordScan(reader);
                 return Ok(records);
             }
             Content::Table(table, first) => (table, first),
             Content::Json(piece) => (shred(&piece, routes)?, piece.records_before),
         };
         let strand = |route: &Route| follow(&table, route).with_context(|| format!("from record {first} on: {route}"));
-        Ok(Some(Records { first, count: table.len(), strands: routes.iter().map(strand).collect::<Result<_>>()? }))
+        Ok(Some(RecordSlice { first, count: table.len(), strands: routes.iter().map(strand).collect::<Result<_>>()? }))
     }
 }

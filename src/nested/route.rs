@@ -78,7 +78,7 @@ impl Lists {
 }
 
 /// Some consecutive records of one file.
-pub struct Records {
+pub struct RecordSlice {
     /// The first one's position in its file.
     pub first: usize,
     pub count: usize,

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 use arrow::array::{Array, AsArray};
 use arrow::datatypes::{Int32Type, Int64Type, UInt8Type};
 
-use super::route::{Lists, Records};
+use super::route::{Lists, RecordSlice};
 use crate::api::{Admitted, NO_ITEM, Repeats, Type};
 
 /// How the strands of a scan make rows.
@@ -25,24 +25,24 @@ pub struct Layout {
     /// For each branch, its name and a strand that runs through it.
     pub branches: Vec<(String, usize)>,
     /// The values that may pass, of some strands of the levels before the last.
-    pub tests: Vec<Test>,
+    pub tests: Vec<ColumnTest>,
     pub keeps_empty: bool,
     pub pads: bool,
 }
 
-pub struct Test {
+pub struct ColumnTest {
     pub level: usize,
     pub strand: usize,
     pub ty: Type,
     pub admitted: Admitted,
 }
 
-impl Test {
+impl ColumnTest {
     pub fn can_judge(ty: &Type) -> bool {
         matches!(ty, Type::Boolean | Type::Integer | Type::BigInt | Type::Double | Type::Text)
     }
 
-    pub fn may_pass(&self, records: &Records, item: u32) -> bool {
+    pub fn may_pass(&self, records: &RecordSlice, item: u32) -> bool {
         let items = &records.strands[self.strand].items;
         let item = item as usize;
         if item >= items.len() || items.is_null(item) {
@@ -62,8 +62,8 @@ impl Test {
     }
 }
 
-pub struct Rows {
-    pub records: Records,
+pub struct ItemRows {
+    pub records: RecordSlice,
     /// For each level before the last, each stem's item there; `NO_ITEM` below a list that is empty.
     picks: Vec<Vec<u32>>,
     /// For each stem, its rows. None has 0.
@@ -80,8 +80,8 @@ pub struct Rows {
     next: (usize, u32),
 }
 
-impl Rows {
-    pub fn new(records: Records, layout: &Layout) -> Result<Self> {
+impl ItemRows {
+    pub fn new(records: RecordSlice, layout: &Layout) -> Result<Self> {
         let mut picks = stems(&records, layout);
         let mut items: Vec<Vec<Range<u32>>> = Vec::new();
         for &(_, strand) in &layout.branches {
@@ -110,7 +110,7 @@ impl Rows {
             keep(&mut counts, &has_rows);
         }
         let stretches = vec![Vec::new(); items.len()];
-        Ok(Rows {
+        Ok(ItemRows {
             records,
             picks,
             counts,
@@ -215,7 +215,7 @@ fn keep<T>(all: &mut Vec<T>, flags: &[bool]) {
 }
 
 /// The `picks` of all stems that may pass the tests, built level by level.
-fn stems(records: &Records, layout: &Layout) -> Vec<Vec<u32>> {
+fn stems(records: &RecordSlice, layout: &Layout) -> Vec<Vec<u32>> {
     let mut picks: Vec<Vec<u32>> = Vec::new();
     for level in 0..layout.depth {
         let mut items: Vec<u32> = Vec::new();
@@ -246,7 +246,7 @@ fn stems(records: &Records, layout: &Layout) -> Vec<Vec<u32>> {
 }
 
 /// Lists side by side must be as long as each other, unless they are NULL.
-fn ensure_even(records: &Records, layout: &Layout, picks: &[Vec<u32>], counts: &[u32]) -> Result<()> {
+fn ensure_even(records: &RecordSlice, layout: &Layout, picks: &[Vec<u32>], counts: &[u32]) -> Result<()> {
     let lists = |strand: usize| &records.strands[strand].lists[layout.depth - 1];
     for (stem, &parent) in picks[layout.depth - 1].iter().enumerate().filter(|&(_, &parent)| parent < NO_ITEM) {
         let parent = parent as usize;

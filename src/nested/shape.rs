@@ -29,7 +29,7 @@ pub struct Shape {
     pub declared: Option<Type>,
     /// The items of its lists.
     pub items: Option<Box<Shape>>,
-    pub fields: Option<Fields>,
+    pub fields: Option<FieldShapes>,
     /// The keys and the values of its maps, or of objects that have more keys than a table may have columns.
     pub entries: Option<Box<[Shape; 2]>>,
     /// The first file that has it, and the first that declares it. What a file declares may not be mixed.
@@ -38,13 +38,13 @@ pub struct Shape {
 }
 
 #[derive(Clone, Default)]
-pub struct Fields {
+pub struct FieldShapes {
     /// In the order in which they first appear.
     pub all: Vec<(String, Shape)>,
     positions: HashMap<String, usize>,
 }
 
-impl Fields {
+impl FieldShapes {
     /// Adds the field if it is new.
     pub fn position(&mut self, name: &str) -> usize {
         self.positions.get(name).copied().unwrap_or_else(|| {
@@ -74,7 +74,7 @@ impl Shape {
         let mut shape = Shape { file: Some(file.clone()), declared_in: Some(file.clone()), ..Shape::default() };
         match field.data_type() {
             DataType::Struct(children) => {
-                let fields = shape.fields.insert(Fields::default());
+                let fields = shape.fields.insert(FieldShapes::default());
                 for (index, child) in children.iter().enumerate() {
                     if fields.position(child.name()) != index {
                         bail!("two fields of one struct are called {}", written(child.name()));

@@ -11,7 +11,7 @@ use super::parquet::ParquetFile;
 use super::shape::Shape;
 use crate::api::contain;
 use crate::files::ipc::Messages;
-use crate::files::json_records::{Piece, Pieces};
+use crate::files::json_records::{JsonPieces, Piece};
 use crate::files::spelling::Spelling;
 use crate::files::{Storage, TableKind, files_of};
 
@@ -100,7 +100,7 @@ impl Survey {
     }
 
     fn add_json(&mut self, storage: &Storage, path: &Arc<str>) -> Result<()> {
-        let mut pieces = Pieces::open(storage, path).with_context(|| path.clone())?;
+        let mut pieces = JsonPieces::open(storage, path).with_context(|| path.clone())?;
         while let Some(piece) = pieces.next().with_context(|| path.clone())? {
             self.outline.parts += 1;
             self.outline.rows += piece.text.len() as u64 / 50;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::plan::Place;
 use super::route::Step;
-use super::shape::{Fields, Shape};
+use super::shape::{FieldShapes, Shape};
 use crate::api::Type;
 
 /// An object with this many values of one kind is taken to have keys that are data. That only ever suggests a path.
@@ -58,7 +58,7 @@ fn within(place: &Place, found: &mut Vec<Suggestion>) -> Result<()> {
     Ok(())
 }
 
-fn are_of_one_kind(fields: &Fields) -> bool {
+fn are_of_one_kind(fields: &FieldShapes) -> bool {
     let kind = |shape: &Shape| match shape.ty() {
         _ if shape.items.is_some() => discriminant(&Type::Any.list()),
         _ if shape.has_objects() => discriminant(&Type::Struct(Vec::new())),

@@ -36,8 +36,7 @@ fn rows(table: &str, options: &Value) -> Result<String> {
 }
 
 fn relation(table: &str, options: &Value, relation: &str) -> String {
-    let [skip, dialect] =
-        [Parameter::IGNORE_ERRORS, options::DIALECT].map(|option| quote::literal(options.field(option.name)));
+    let [skip, dialect] = [Parameter::IGNORE_ERRORS, options::DIALECT].map(|option| options.field(option.name).sql());
     format!(
         "SELECT unnest(iter_{relation}_of_run({}, run_id, run, {skip}, {dialect}), max_depth := 2) FROM {}",
         quote::text(table),

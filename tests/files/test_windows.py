@@ -40,7 +40,7 @@ def test_every_way_to_write_a_path(db, lab):
 
 def test_a_missing_group_file_is_missing_and_a_forbidden_one_forbidden(db, lab):
     shutil.copytree(lab / "sample", lab / "broken", ignore=shutil.ignore_patterns("R1_G1*"))
-    assert one(db, "SELECT count(*) FROM iter_expand(?, ignore_errors := true)", rf"{lab}\broken") == 1520 - 224
+    assert one(db, "SELECT count(*) FROM iter_expand(?, ignore_errors := true)", rf"{lab}\broken") == 1520 - 3 * 6 * 8
     db.execute(rf"SET allowed_directories = ['{lab}\sample']; SET enable_external_access = false")
     assert one(db, "SELECT count(*) FROM iter_expand(?)", rf"{lab}\sample") == 1520
     with pytest.raises(duckdb.Error, match="disabled by configuration"):

@@ -34,6 +34,7 @@ def test_load_writes_nothing_and_serves_a_second_connection(file, catalog, read_
     assert not Path(f"{file}.wal").exists()
 
 
+@unix_only
 def test_view_sql_makes_views_that_last_and_work_from_anywhere(monkeypatch):
     folder = Path('it\'s, "odd"; [x]')
     write_set(folder, 0, [make_run(asynchronous=(1, 0))])

@@ -95,7 +95,7 @@ def test_connections_do_not_share_a_snapshot(db):
         write([make_run()], "camp/b.parquet")
         assert one(db.cursor(), "SELECT count(*) FROM read_runs('camp')") == 2
 
-    assert two_scans(db, "camp", count_elsewhere) == (1, 1)
+    assert two_scans(db, "camp", count_elsewhere) == (0, 0)
 
 
 def test_another_connection_does_not_take_a_querys_filters(pinned):

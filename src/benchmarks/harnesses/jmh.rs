@@ -75,8 +75,8 @@ fn mean(histogram: &Value) -> Result<Option<(f64, f64)>> {
     let mut total = 0.0;
     for bin in histogram.items()?.iter() {
         let [value, count] = &bin.items()?[..] else { bail!("expected [value, count], found {}", bin.brief()) };
-        sum = sum + number(value)? * number(count)?;
-        total = total + number(count)?;
+        sum += number(value)? * number(count)?;
+        total += number(count)?;
     }
     Ok((total > 0.0).then(|| (sum / total, total)))
 }

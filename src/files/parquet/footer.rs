@@ -50,21 +50,21 @@ pub struct Chunk {
     pub bytes: u64,
     /// What its statistics say, where they are there. The bounds are as stored, and only if they are short.
     pub nulls: Option<usize>,
-    pub least: Option<Bound>,
-    pub greatest: Option<Bound>,
+    pub least: Option<Extreme>,
+    pub greatest: Option<Extreme>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Bound {
+pub struct Extreme {
     length: u8,
     bytes: [u8; 31],
 }
 
-impl Bound {
+impl Extreme {
     fn new(stored: &[u8]) -> Option<Self> {
         let mut bytes = [0; 31];
         bytes.get_mut(..stored.len())?.copy_from_slice(stored);
-        Some(Bound { length: stored.len() as u8, bytes })
+        Some(Extreme { length: stored.len() as u8, bytes })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -253,8 +253,8 @@ fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
             // Fields 1 and 2 are older bounds, which writers sorted in different ways.
             12 => thrift.fields(|statistics, id, kind| match id {
                 3 => statistics.int().map(|nulls| chunk.nulls = nulls.try_into().ok()),
-                5 => statistics.bytes().map(|stored| chunk.greatest = Bound::new(stored)),
-                6 => statistics.bytes().map(|stored| chunk.least = Bound::new(stored)),
+                5 => statistics.bytes().map(|stored| chunk.greatest = Extreme::new(stored)),
+                6 => statistics.bytes().map(|stored| chunk.least = Extreme::new(stored)),
                 _ => statistics.skip(kind),
             })?,
             _ => thrift.skip(kind)?,

@@ -132,8 +132,8 @@ impl Entries {
             }
         }
         let (length, rows) = levels::take_rows(&self.page.repetition[self.page.next..], end - self.row);
-        self.page.next = self.page.next + length;
-        self.row = self.row + rows;
+        self.page.next += length;
+        self.row += rows;
         Ok((length > 0).then_some(self.page.next - length..self.page.next))
     }
 

@@ -39,8 +39,8 @@ pub fn take_rows(repetition: &[u8], rows: usize) -> (usize, usize) {
         if started + starts > rows {
             return (length + memchr::memchr_iter(0, stretch).nth(rows - started).unwrap_or(0), rows);
         }
-        length = length + stretch.len();
-        started = started + starts;
+        length += stretch.len();
+        started += starts;
     }
     (length, started)
 }

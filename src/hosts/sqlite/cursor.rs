@@ -10,7 +10,7 @@ use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::vtab::{Context, Filters, VTabCursor};
 
 use super::plan::{QueryPlan, Role};
-use super::shape::{Binding, Shape};
+use super::shape::{Binding, TableShape};
 use super::values::{guard, to_sql};
 use crate::api::{Cells, Cursor, Type};
 
@@ -19,7 +19,7 @@ const WINDOW_ROWS: usize = 1024;
 #[repr(C)]
 pub struct VirtualCursor {
     base: ffi::sqlite3_vtab_cursor,
-    shape: Arc<Shape>,
+    shape: Arc<TableShape>,
     /// Held from scan to scan, so that those of a join share what was read.
     binding: Option<Arc<Binding>>,
     cursor: Option<Box<dyn Cursor>>,
@@ -42,7 +42,7 @@ struct Converted {
 }
 
 impl VirtualCursor {
-    pub fn new(shape: Arc<Shape>) -> Self {
+    pub fn new(shape: Arc<TableShape>) -> Self {
         VirtualCursor {
             base: ffi::sqlite3_vtab_cursor::default(),
             binding: shape.held(),

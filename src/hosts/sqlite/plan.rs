@@ -10,7 +10,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::vtab::{IndexConstraintOp as Op, IndexInfo};
 use serde::{Deserialize, Serialize};
 
-use super::shape::Shape;
+use super::shape::TableShape;
 use super::values;
 use crate::api::{Admitted, Arguments, Condition, Selection, Type, Value, paths};
 
@@ -43,7 +43,7 @@ const COMPARISONS: [(Op, &[Ordering]); 5] = [
 
 impl QueryPlan {
     /// Takes the constraints that it can use. `None` if an argument is not known yet in this order of the tables.
-    pub fn choose(shape: &Shape, info: &mut IndexInfo) -> Option<Self> {
+    pub fn choose(shape: &TableShape, info: &mut IndexInfo) -> Option<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Relaxed);
         let mut plan = QueryPlan { id, columns: info.col_used(), roles: Vec::new() };
@@ -85,7 +85,7 @@ impl QueryPlan {
         (self.columns >> column.min(63)) & 1 == 1
     }
 
-    pub fn read(&self, shape: &Shape, given: &[ValueRef]) -> Result<(Arguments, Vec<Condition>)> {
+    pub fn read(&self, shape: &TableShape, given: &[ValueRef]) -> Result<(Arguments, Vec<Condition>)> {
         let mut arguments = shape.fixed.clone();
         let mut conditions = Vec::new();
         for (&role, &value) in self.roles.iter().zip(given) {
@@ -115,6 +115,6 @@ impl QueryPlan {
 }
 
 /// Only where it leads the key does a table skip runs by it.
-fn is_run_id(shape: &Shape, heading: usize) -> bool {
+fn is_run_id(shape: &TableShape, heading: usize) -> bool {
     heading == 0 && shape.headings[0].name == Selection::RUN_ID
 }

@@ -11,7 +11,7 @@ use crate::api::{Arguments, Files, Function, Heading, Parameter, Statement, Tabl
 use crate::files::LocalFiles;
 
 /// Its columns are the source, `options` and then `headings`: a call's arguments go to the first hidden columns.
-pub struct Shape {
+pub struct TableShape {
     pub function: &'static Function,
     /// The options that change the columns, as they were chosen.
     pub fixed: Arguments,
@@ -32,7 +32,7 @@ pub struct Binding {
     pub positions: Vec<usize>,
 }
 
-impl Shape {
+impl TableShape {
     pub fn new(
         function: &'static Function,
         choice: Option<(Parameter, &'static str)>,
@@ -43,7 +43,7 @@ impl Shape {
             source: vec![],
             options: [(Parameter::FILENAME, true.into())].into_iter().chain(chosen).collect(),
         };
-        Ok(Shape {
+        Ok(TableShape {
             options: function.options.iter().copied().filter(|&option| option != Parameter::FILENAME).collect(),
             headings: (function.headings)(&fixed)?,
             function,

@@ -10,7 +10,7 @@ use rusqlite::{Connection, ffi};
 
 use super::cursor::VirtualCursor;
 use super::plan::QueryPlan;
-use super::shape::Shape;
+use super::shape::TableShape;
 use super::statements::Statements;
 use super::values::guard;
 use crate::api::Function;
@@ -22,7 +22,7 @@ pub fn register(connection: &Connection, function: &'static Function, statements
         connection.create_module(
             name.as_str(),
             &MODULE,
-            Some(Arc::new(Shape::new(function, choice, statements.clone())?)),
+            Some(Arc::new(TableShape::new(function, choice, statements.clone())?)),
         )?;
     }
     Ok(())
@@ -32,17 +32,17 @@ pub fn register(connection: &Connection, function: &'static Function, statements
 #[repr(C)]
 struct VirtualTable {
     base: ffi::sqlite3_vtab,
-    shape: Arc<Shape>,
+    shape: Arc<TableShape>,
 }
 
 // SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab`.
 unsafe impl VTab<'_> for VirtualTable {
-    type Aux = Arc<Shape>;
+    type Aux = Arc<TableShape>;
     type Cursor = VirtualCursor;
 
     fn connect(
         connection: &mut VTabConnection,
-        shape: Option<&Arc<Shape>>,
+        shape: Option<&Arc<TableShape>>,
         _module: &[u8],
         _database: &[u8],
         _table: &[u8],

@@ -42,7 +42,7 @@ impl AllLines {
         {
             let Some(path) = self.logs.paths.get(self.opened) else { return Ok(None) };
             self.log = Some(SacctLog::open(&self.logs, path)?);
-            self.opened = self.opened + 1;
+            self.opened += 1;
         }
         self.position += 1;
         Ok(self.log.as_ref().map(|log| (self.position, log)))

@@ -69,8 +69,8 @@ impl Reader for IpcReader {
     fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
         while self.next_run <= runs.start {
             let (block, rows) = self.messages.blocks.get(self.next_block).ok_or(Fatal::Changed)?;
-            self.next_block = self.next_block + 1;
-            self.next_run = self.next_run + rows.unwrap_or(0);
+            self.next_block += 1;
+            self.next_run += rows.unwrap_or(0);
             if rows.is_none() {
                 self.decoder.read_dictionary(block, &self.messages.read(block)?)?;
             } else if self.next_run > runs.start {

@@ -178,7 +178,7 @@ impl Cursor for Pieces {
             if left > room {
                 break (end - 1, row + room);
             }
-            room = room - left;
+            room -= left;
             row = 0;
             if room == 0 || end == self.pieces.len() {
                 break (end, 0);
