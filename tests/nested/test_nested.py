@@ -126,7 +126,8 @@ def test_files_are_united_by_name(db):
 @pytest.mark.parametrize(
     ("text", "path", "message"),
     [
-        ('{"a": [1], "b": {"c": [2]}}', None, "name a path.* 'a', 'b.c'"),
+        # DuckDB 1.5 itself refuses a call without a path.
+        pytest.param('{"a": [1], "b": {"c": [2]}}', None, "name a path.* 'a', 'b.c'", marks=pytest.mark.once),
         ('{"a": [1], "b": {"c": [2]}}', "b.d", "path 'b.d': b has no field d.* 'a', 'b.c'"),
         ('{"a": [1], "b": {"c": [2]}}', "b", r"b is not a list; b\.\* expands its keys"),
         ('{"a": [1]}', "{a", "a brace is not closed"),

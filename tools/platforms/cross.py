@@ -13,6 +13,8 @@ from platforms.installing import ROOT, conda, debian, pip, pip_into, run
 # What the tests that run on Windows import.
 TEST_PACKAGES = "apsw duckdb-engine fastparquet fsspec matplotlib pandas polars psutil pyarrow pytest colorama tzdata"
 MORE_TEST_PACKAGES = "scikit-learn scikit-posthocs scipy sqlalchemy pyperf pytest-benchmark hatchling"
+# Those of paths, outputs, Ctrl-C and the hosts. Wine takes seconds to start each command, so others run only if asked.
+WINDOWS_TESTS = ["tests/files/test_windows.py", "tests/python/test_outputs.py", "tests/hosts"]
 IN_PYTHON = """
 import sys, iter_expand
 connection = iter_expand.connect()
@@ -105,7 +107,7 @@ def main() -> None:
     systems = ["x86_64", "aarch64", "windows"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=systems, default=systems)
-    parser.add_argument("--tests", nargs="+", default=[], help="which tests to run on Windows; the default is all")
+    parser.add_argument("--tests", nargs="+", default=WINDOWS_TESTS, help="which tests to run on Windows")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         scratch = Path(folder)

@@ -21,6 +21,7 @@ type NextChunk = unsafe extern "C" fn(duckdb_function_info, duckdb_data_chunk);
 
 pub fn register(connection: &Owned<_duckdb_connection>, function: &'static Function) -> Result<()> {
     // This API has no optional arguments by position, so a function with a path gets a second form.
+    // DuckDB 1.5 keeps only the first.
     if function.options.contains(&Parameter::PATH) {
         register_form(connection, function, true)?;
     }
