@@ -1,6 +1,9 @@
 """What a pull request's check relies on: failures, other metrics, the suite's mean, and contests."""
 
 import json
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import duckdb
@@ -77,3 +80,44 @@ def test_a_contest_within_one_file():
         ("heap", "5", "10.0", "worse"),
     ]
     assert "--by takes kind, n, procs, benchmark" in cli("contest", "a.txt", "--by", "size", status=2)
+
+
+GO_BENCHMARKS = """package store
+
+import ("os"; "testing")
+
+func BenchmarkGet(b *testing.B) {}
+
+func BenchmarkPut(b *testing.B) {
+    switch os.Getenv("FAULT") {
+    case "panic": panic("boom")
+    case "fatal": b.Fatal("boom")
+    }
+}
+"""
+
+
+@pytest.mark.once
+@pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")
+@pytest.mark.parametrize("fault", ["panic", "fatal"])
+def test_failures_as_go_writes_them(db, fault):
+    Path("go.mod").write_text("module example.org/store\n")
+    Path("store_test.go").write_text(GO_BENCHMARKS)
+    for path, own in {"old.txt": "", "new.txt": fault}.items():
+        command = ["go", "test", "-vet=off", "-bench=.", "-benchtime=10x"]
+        Path(path).write_bytes(subprocess.run(command, env=os.environ | {"FAULT": own}, capture_output=True).stdout)
+    assert [(name[-3:], has_failed) for name, has_failed in sorted(compared(db, "benchmark, has_failed"))] == [
+        ("Get", False),
+        ("Put", True),
+    ]
+
+
+@pytest.mark.once
+@pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
+def test_a_command_that_crashes_is_not_faster():
+    for path, command in {"old.json": "sleep 0.02", "new.json": "false"}.items():
+        options = ["-N", "--ignore-failure", "--runs=5", "-n", "job", "-n", "other", f"--export-json={path}"]
+        subprocess.run(["hyperfine", *options, command, "sleep 0.02"], check=True, capture_output=True)
+    done = run_cli("compare", "old.json", "new.json", "--margin", 100, "--strict")
+    assert done.returncode == 1
+    assert "failed (new)" in done.stdout and "| job | inconclusive |" in done.stdout
