@@ -53,7 +53,7 @@ mod tests {
     fn a_panic_is_fatal_and_says_where_it_happened() {
         install_hook();
         let error = contain::<()>(|| panic!("on purpose")).unwrap_err();
-        let line = line!();
+        let line = line!() - 1;
         assert_eq!(error.to_string(), format!("iter_expand has a bug at src/api/panics.rs:{line} (on purpose)"));
         assert!(Fatal::caused(&error.context("while reading")));
     }
