@@ -11,8 +11,8 @@ from platforms import mission, toolchains, wine
 from platforms.installing import ROOT, conda, debian, pip, pip_into, run
 
 # What the tests that run on Windows import.
-TEST_PACKAGES = "apsw duckdb-engine fastparquet fsspec matplotlib pandas polars psutil pyarrow pytest colorama tzdata"
-MORE_TEST_PACKAGES = "scikit-learn scikit-posthocs scipy sqlalchemy pyperf pytest-benchmark hatchling"
+TEST_PACKAGES = """apsw duckdb-engine fastparquet fsspec matplotlib pandas polars psutil pyarrow pytest colorama
+    tzdata scikit-learn scikit-posthocs scipy sqlalchemy pyperf pytest-benchmark hatchling"""
 # Those of paths, outputs, Ctrl-C and the hosts. Wine takes seconds to start each command, so others run only if asked.
 WINDOWS_TESTS = ["tests/files/test_windows.py", "tests/python/test_outputs.py", "tests/hosts"]
 IN_PYTHON = """
@@ -77,7 +77,7 @@ def try_windows(runs: Path, tests: list[str]) -> None:
     windows = for_platform("win_amd64")
     try:
         if not (packages / "pytest").exists():
-            pip_into(packages, *windows, *TEST_PACKAGES.split(), *MORE_TEST_PACKAGES.split())
+            pip_into(packages, *windows, *TEST_PACKAGES.split())
         pip_into(packages, *windows, wheel)
         query = mission.query(wine.windows_path(runs))
         printed = run("wine", python / "python.exe", "-c", IN_PYTHON, environment=wine.ENVIRONMENT, given=query)
