@@ -143,7 +143,7 @@ impl RecordScan {
             progress.open = Some(match file.kind {
                 TableKind::Parquet => {
                     let parquet = Arc::new(ParquetFile::open(&self.storage, &file.path)?);
-                    progress.records = parquet.footer.groups.last().map_or(0, |group| group.rows.end);
+                    progress.records = parquet.footer.rows();
                     Open::Parquet(self.parts_of(&parquet, progress.records_before)?)
                 }
                 TableKind::Arrow => self.open_arrow(&file.path)?,

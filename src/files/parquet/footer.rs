@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -21,6 +21,11 @@ const ENCRYPTED: &str = "the Parquet file is encrypted; write a plain copy with 
 
 pub struct Footer {
     pub file: Arc<dyn File>,
+    contents: Arc<Contents>,
+}
+
+/// What a footer says. A query needs it to be planned, to count the runs and on each thread, and parses it once.
+pub struct Contents {
     /// With its lists in the standard form.
     pub schema: Arc<SchemaDescriptor>,
     /// For each leaf column.
@@ -30,6 +35,16 @@ pub struct Footer {
     pub stamp: u64,
     /// The value of `Footer::HISTORY_KEY` in its metadata.
     pub history: Option<String>,
+    /// The columns whose values `groups` count.
+    counted: &'static [&'static str],
+}
+
+impl Deref for Footer {
+    type Target = Contents;
+
+    fn deref(&self) -> &Contents {
+        &self.contents
+    }
 }
 
 pub struct RowGroup {
@@ -92,49 +107,17 @@ impl Footer {
     /// Under this key, `convert` stores where a file's runs come from.
     pub const HISTORY_KEY: &str = "iter_expand_history";
 
-    pub fn open(storage: &Storage, path: &str, counted: &[&str]) -> Result<Self> {
+    pub fn open(storage: &Storage, path: &str, counted: &'static [&'static str]) -> Result<Self> {
         let file = storage.open(path)?;
         let place = locate(&file)?;
         let footer = read_range(&file, place.clone())?;
-        let outline = outline(&footer).context(DAMAGED)?;
-        ensure!(!outline.is_encrypted, ENCRYPTED);
-        // The library builds and drops a schema by recursion.
-        ensure!(outline.depth <= limits::NESTING, "columns are nested past the limit of {} levels", limits::NESTING);
-        let stored = ParquetMetaDataReader::decode_schema(&footer).context(DAMAGED)?;
-        let schema = Arc::new(SchemaDescriptor::new(standard_lists(&stored.root_schema_ptr())?));
-        let leaf =
-            |name: &&str| schema.columns().iter().position(|leaf| leaf.path().parts()[0].eq_ignore_ascii_case(name));
-        let counted: Vec<Option<usize>> = counted.iter().map(leaf).collect();
-        let mut groups = Vec::new();
-        let mut end = 0_usize;
-        let mut thrift = Thrift { rest: outline.groups };
-        let position = |rest: &[u8]| place.end - rest.len() as u64;
-        let listed = thrift.list(|thrift, _| {
-            let start = position(thrift.rest);
-            let (count, chunks) = row_group(thrift)?;
-            if chunks.len() != schema.num_columns() || chunks.iter().any(|chunk| chunk.values < count) {
-                return None;
-            }
-            let rows = end..end.checked_add(count)?;
-            end = rows.end;
-            let values = counted.iter().map(|leaf| leaf.map_or(0, |leaf| chunks[leaf].values)).collect();
-            groups.push(RowGroup { rows, values, place: start..position(thrift.rest) });
-            Some(())
-        });
-        listed.context(DAMAGED)?;
-        ensure!(
-            end <= limits::RUNS_PER_FILE,
-            "the file declares {end} rows, past the limit of {}",
-            limits::RUNS_PER_FILE
-        );
-        ensure!(
-            end == outline.rows || outline.rows == 0,
-            "{DAMAGED}: it declares {} rows, and its row groups {end}",
-            outline.rows
-        );
-        let spellings = stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect();
         let stamp = foldhash::fast::FixedState::default().hash_one(&footer);
-        Ok(Footer { file, schema, spellings, groups, stamp, history: outline.history })
+        let parse = || Contents::parse(&footer, place.end, stamp, counted);
+        let mut contents = storage.digest(path, parse)?;
+        if contents.stamp != stamp || contents.counted != counted {
+            contents = Arc::new(parse()?);
+        }
+        Ok(Footer { file, contents })
     }
 
     /// The leaves of these columns.
@@ -147,6 +130,79 @@ impl Footer {
     pub fn chunks(&self, group: &RowGroup) -> Result<Vec<Chunk>> {
         let found = row_group(&mut Thrift { rest: &read_range(&self.file, group.place.clone())? });
         found.map(|(_, chunks)| chunks).filter(|chunks| chunks.len() == self.schema.num_columns()).context(DAMAGED)
+    }
+}
+
+impl Contents {
+    /// `end` is where the footer ends in its file. The field ids here and below are those of `parquet.thrift`.
+    fn parse(footer: &[u8], end: u64, stamp: u64, counted: &'static [&'static str]) -> Result<Self> {
+        // The library builds and drops a schema by recursion.
+        let depth = depth_of_schema(footer).context(DAMAGED)?;
+        ensure!(depth <= limits::NESTING, "columns are nested past the limit of {} levels", limits::NESTING);
+        let stored = ParquetMetaDataReader::decode_schema(footer).context(DAMAGED)?;
+        let mut contents = Contents {
+            schema: Arc::new(SchemaDescriptor::new(standard_lists(&stored.root_schema_ptr())?)),
+            spellings: stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect(),
+            groups: Vec::new(),
+            stamp,
+            history: None,
+            counted,
+        };
+        let mut declared = 0;
+        let mut are_groups_sound = false;
+        let mut is_encrypted = false;
+        let read = Thrift { rest: footer }.fields(|thrift, id, kind| {
+            match id {
+                3 => declared = thrift.count()?,
+                4 => {
+                    let start = thrift.rest;
+                    are_groups_sound = contents.add_groups(thrift, end).is_some();
+                    if !are_groups_sound {
+                        // They may be encrypted, which a later field says.
+                        thrift.rest = start;
+                        thrift.skip(kind)?;
+                    }
+                }
+                5 => contents.history = history(thrift)?,
+                _ => {
+                    is_encrypted |= id == 8;
+                    thrift.skip(kind)?;
+                }
+            }
+            Some(())
+        });
+        ensure!(!is_encrypted, ENCRYPTED);
+        ensure!(read.is_some() && are_groups_sound, DAMAGED);
+        let rows = contents.rows();
+        ensure!(
+            rows <= limits::RUNS_PER_FILE,
+            "the file declares {rows} rows, past the limit of {}",
+            limits::RUNS_PER_FILE
+        );
+        ensure!(rows == declared || declared == 0, "{DAMAGED}: it declares {declared} rows, and its row groups {rows}");
+        Ok(contents)
+    }
+
+    fn add_groups(&mut self, thrift: &mut Thrift, footer_end: u64) -> Option<()> {
+        let leaves = self.schema.columns();
+        let leaf = |name: &&str| leaves.iter().position(|leaf| leaf.path().parts()[0].eq_ignore_ascii_case(name));
+        let counted: Vec<Option<usize>> = self.counted.iter().map(leaf).collect();
+        let position = |rest: &[u8]| footer_end - rest.len() as u64;
+        thrift.list(|thrift, _| {
+            let start = position(thrift.rest);
+            let (count, chunks) = row_group(thrift)?;
+            if chunks.len() != self.schema.num_columns() || chunks.iter().any(|chunk| chunk.values < count) {
+                return None;
+            }
+            let rows = self.rows()..self.rows().checked_add(count)?;
+            let values = counted.iter().map(|leaf| leaf.map_or(0, |leaf| chunks[leaf].values)).collect();
+            self.groups.push(RowGroup { rows, values, place: start..position(thrift.rest) });
+            Some(())
+        })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.groups.last().map_or(0, |group| group.rows.end)
     }
 }
 
@@ -163,31 +219,17 @@ fn locate(file: &Arc<dyn File>) -> Result<Range<u64>> {
     Ok(end.checked_sub(length.into()).context("it is shorter than its footer").context(NOT_PARQUET)?..end)
 }
 
-#[derive(Default)]
-struct Outline<'a> {
-    depth: usize,
-    rows: usize,
-    /// The footer from its list of row groups on.
-    groups: &'a [u8],
-    is_encrypted: bool,
-    history: Option<String>,
-}
-
-/// The field ids here and below are those of `parquet.thrift`.
-fn outline(footer: &[u8]) -> Option<Outline<'_>> {
-    let mut outline = Outline::default();
+/// It reads no further than the schema.
+fn depth_of_schema(footer: &[u8]) -> Option<usize> {
+    let mut depth = None;
     Thrift { rest: footer }.fields(|thrift, id, kind| {
-        match id {
-            2 => return schema_depth(thrift).map(|depth| outline.depth = outline.depth.max(depth)),
-            3 => return thrift.count().map(|rows| outline.rows = rows),
-            4 => outline.groups = thrift.rest,
-            5 => return history(thrift).map(|history| outline.history = history),
-            8 => outline.is_encrypted = true,
-            _ => {}
+        if id != 2 {
+            return thrift.skip(kind);
         }
-        thrift.skip(kind)
-    })?;
-    Some(outline)
+        depth = schema_depth(thrift);
+        None
+    });
+    depth
 }
 
 /// From the list of keys and values.

@@ -5,15 +5,14 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, Encoding, Type as Physical};
-use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
-use parquet::encodings::decoding::{Decoder, get_decoder};
-use parquet::encodings::rle::RleDecoder;
+use parquet::data_type::{ByteArrayType, DoubleType, Int32Type, Int64Type};
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use super::columnar::{Columnar, Items};
+use super::columnar::Columnar;
 use super::levels;
 use super::nesting::{Growing, Nesting};
 use super::pages::{PageHeader, PageKind, Pages};
+use super::values::{Primitive, Values};
 use crate::api::limits;
 
 pub trait LeafReader: Send {
@@ -44,18 +43,14 @@ impl Leaf {
         let is_bare =
             descriptor.logical_type_ref().is_none_or(|logical| *logical == parquet::basic::LogicalType::Unknown);
         let open: fn(&Leaf, Pages) -> _ = match (descriptor.physical_type(), descriptor.converted_type(), is_bare) {
-            (Physical::DOUBLE, ..) => |leaf, pages| leaf.reader::<DoubleType>(pages, Items::Reals),
+            (Physical::DOUBLE, ..) => Leaf::reader::<DoubleType>,
             (Physical::INT64, ConvertedType::NONE, true) | (Physical::INT64, ConvertedType::INT_64, _) => {
-                |leaf, pages| leaf.reader::<Int64Type>(pages, Items::Wholes)
+                Leaf::reader::<Int64Type>
             }
             (Physical::INT32, ConvertedType::NONE, true) | (Physical::INT32, ConvertedType::INT_32, _) => {
-                |leaf, pages| {
-                    leaf.reader::<Int32Type>(pages, |wholes| Items::Wholes(wholes.into_iter().map(i64::from).collect()))
-                }
+                Leaf::reader::<Int32Type>
             }
-            (Physical::BYTE_ARRAY, ConvertedType::UTF8, _) => {
-                |leaf, pages| leaf.reader::<ByteArrayType>(pages, Items::Texts)
-            }
+            (Physical::BYTE_ARRAY, ConvertedType::UTF8, _) => Leaf::reader::<ByteArrayType>,
             _ => return None,
         };
         Some(Leaf { index, descriptor, nesting, open })
@@ -88,9 +83,9 @@ impl Leaf {
         (self.open)(self, pages)
     }
 
-    fn reader<T: DataType>(&self, pages: Pages, items: fn(Vec<T::T>) -> Items) -> Box<dyn LeafReader> {
+    fn reader<T: Primitive>(&self, pages: Pages) -> Box<dyn LeafReader> {
         let entries = Entries { pages, nesting: self.nesting.clone(), dictionary: None, page: Page::default(), row: 0 };
-        Box::new(Typed::<T> { entries, descriptor: self.descriptor.clone(), items, dictionary: None, decoder: None })
+        Box::new(Typed::<T> { entries, descriptor: self.descriptor.clone(), dictionary: Vec::new(), decoder: None })
     }
 }
 
@@ -110,6 +105,7 @@ struct Entries {
 struct Page {
     header: PageHeader,
     repetition: Vec<u8>,
+    /// Empty where every entry has a value, as in most pages.
     definition: Vec<u8>,
     /// The first entry that has not been passed.
     next: usize,
@@ -161,33 +157,36 @@ impl Entries {
             [levels::split_off(content, highest[0])?, levels::split_off(content, highest[1])?]
         };
         levels::decode(repetition, highest[0], page.header.entries, &mut page.repetition)?;
-        levels::decode(definition, highest[1], page.header.entries, &mut page.definition)?;
-        let most = |levels: &[u8]| levels.iter().fold(0, |most, &level| level.max(most));
-        let starts_well = self.row > 0 || page.repetition[0] == 0;
-        ensure!(
-            starts_well && most(&page.repetition) <= highest[0] && most(&page.definition) <= highest[1],
-            "its levels are damaged"
-        );
+        ensure!(self.row > 0 || page.repetition[0] == 0, "its levels are damaged");
+        let present = self.nesting.present;
+        if present == 0 || levels::decoder(definition.clone(), present)?.repeats(present, page.header.entries)? {
+            page.definition.clear();
+        } else {
+            levels::decode(definition, present, page.header.entries, &mut page.definition)?;
+        }
         page.next = 0;
         Ok(true)
     }
+
+    /// How many of these entries of the current page have a value.
+    fn values_among(&self, entries: Range<usize>) -> usize {
+        if self.page.definition.is_empty() {
+            return entries.len();
+        }
+        levels::count(&self.page.definition[entries], self.nesting.present)
+    }
 }
 
-struct Typed<T: DataType> {
+struct Typed<T: Primitive> {
     /// Of the current page, with the entry whose value comes next. It is dropped before `entries`, as `page` is.
     decoder: Option<(Values<T>, usize)>,
     entries: Entries,
     descriptor: ColumnDescPtr,
-    items: fn(Vec<T::T>) -> Items,
-    dictionary: Option<Vec<T::T>>,
+    /// Empty until a page needs it.
+    dictionary: Vec<T::T>,
 }
 
-enum Values<T: DataType> {
-    Direct(Box<dyn Decoder<T>>),
-    Picked(RleDecoder),
-}
-
-impl<T: DataType> LeafReader for Typed<T> {
+impl<T: Primitive> LeafReader for Typed<T> {
     fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar> {
         while self.entries.next_before(rows.start, || self.decoder = None)?.is_some() {}
         let nesting = self.entries.nesting.clone();
@@ -197,71 +196,53 @@ impl<T: DataType> LeafReader for Typed<T> {
         while let Some(entries) = self.entries.next_before(rows.end, || self.decoder = None)? {
             total += entries.len();
             ensure!(total <= 2 * limits::TIMES_PER_RUN, "a row is past the limit of {} values", limits::TIMES_PER_RUN);
-            let page = &self.entries.page;
-            let present = growing.extend(&page.repetition[entries.clone()], &page.definition[entries.clone()]);
-            if needs_values && present > 0 {
-                let before = values.len();
-                values.resize(before + present, T::T::default());
-                self.decode(entries, &mut values[before..])?;
+            let Page { repetition, definition, .. } = &self.entries.page;
+            if definition.is_empty() {
+                growing.extend_with_values(&repetition[entries.clone()]);
+            } else {
+                growing.extend(&repetition[entries.clone()], &definition[entries.clone()]);
+            }
+            if needs_values {
+                self.decode(entries, &mut values)?;
             }
         }
         let mut column = growing.finish().context("its levels are damaged")?;
         if needs_values {
-            column.items = (self.items)(spread(values, &column.nulls[nesting.depth()]));
+            column.items = T::items(spread(values, &column.nulls[nesting.depth()]));
         }
         Ok(column)
     }
 }
 
-impl<T: DataType> Typed<T> {
-    fn decode(&mut self, entries: Range<usize>, values: &mut [T::T]) -> Result<()> {
+impl<T: Primitive> Typed<T> {
+    /// Adds the values of these entries of the current page.
+    fn decode(&mut self, entries: Range<usize>, values: &mut Vec<T::T>) -> Result<()> {
+        let count = self.entries.values_among(entries.clone());
+        if count == 0 {
+            return Ok(());
+        }
         let (mut decoder, next) = match self.decoder.take() {
             Some(open) => open,
             None => (self.open_values()?, 0),
         };
-        let passed = levels::count(&self.entries.page.definition[next..entries.start], self.entries.nesting.present);
-        let done = match &mut decoder {
-            Values::Direct(direct) => (if passed > 0 { direct.skip(passed)? } else { 0 }, direct.get(values)?),
-            Values::Picked(picks) => (
-                picks.skip(passed)?,
-                picks.get_batch_with_dict(self.dictionary.as_deref().unwrap_or_default(), values, values.len())?,
-            ),
-        };
-        ensure!(done == (passed, values.len()), "a page holds fewer values than its levels call for");
+        decoder.read(self.entries.values_among(next..entries.start), count, &self.dictionary, values)?;
         self.decoder = Some((decoder, entries.end));
         Ok(())
     }
 
     fn open_values(&mut self) -> Result<Values<T>> {
-        let Entries { pages, page, dictionary, nesting, .. } = &mut self.entries;
-        let direct = |encoding, bytes, count| {
-            let mut decoder = get_decoder::<T>(self.descriptor.clone(), encoding)?;
-            decoder.set_data(bytes, count).map(|()| decoder)
-        };
-        let is_picked = matches!(page.header.encoding()?, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY);
-        if is_picked && self.dictionary.is_none() {
+        let count = self.entries.values_among(0..self.entries.page.header.entries);
+        let Entries { pages, page, dictionary, .. } = &mut self.entries;
+        let encoding = page.header.encoding()?;
+        if matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY) && self.dictionary.is_empty() {
             let header = dictionary.context("its dictionary is missing")?;
             let bytes = pages.content(&header)?;
             ensure!(header.entries <= bytes.len() / 4, "its dictionary is cut short");
-            let mut words = vec![T::T::default(); header.entries];
-            ensure!(
-                direct(Encoding::PLAIN, bytes, header.entries)?.get(&mut words)? == header.entries,
-                "its dictionary is cut short"
-            );
-            self.dictionary = Some(words);
+            let mut words = Values::<T>::new(&self.descriptor, Encoding::PLAIN, bytes, header.entries)?;
+            words.read(0, header.entries, &[], &mut self.dictionary).context("its dictionary is cut short")?;
         }
         let bytes = page.values.take().map_or_else(|| pages.content(&page.header), Ok)?;
-        if !is_picked {
-            return Ok(Values::Direct(direct(
-                page.header.encoding()?,
-                bytes,
-                levels::count(&page.definition, nesting.present),
-            )?));
-        }
-        let mut picks =
-            RleDecoder::new(bytes.first().copied().filter(|&width| width <= 32).context("its values are damaged")?);
-        picks.set_data(bytes.slice(1..))?;
-        Ok(Values::Picked(picks))
+        Values::new(&self.descriptor, encoding, bytes, count)
     }
 }
 

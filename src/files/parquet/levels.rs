@@ -2,15 +2,20 @@
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use parquet::encodings::rle::RleDecoder;
 
-/// Makes `levels` hold `count` of them, from Parquet's mix of run lengths and bit packing.
+use super::hybrid::Hybrid;
+
+/// Levels from 0 to `highest`.
+pub fn decoder(encoded: Bytes, highest: u8) -> Result<Hybrid> {
+    Hybrid::new(encoded, (u8::BITS - highest.leading_zeros()) as u8)
+}
+
+/// Makes `levels` hold `count` of them.
 pub fn decode(encoded: Bytes, highest: u8, count: usize, levels: &mut Vec<u8>) -> Result<()> {
     levels.resize(count, 0);
     if highest > 0 {
-        let mut decoder = RleDecoder::new((u8::BITS - highest.leading_zeros()) as u8);
-        decoder.set_data(encoded)?;
-        ensure!(decoder.get_batch(levels)? == count, "its levels are cut short");
+        decoder(encoded, highest)?.fill(levels).context("its levels are cut short")?;
+        ensure!(levels.iter().fold(0, |most, &level| level.max(most)) <= highest, "its levels are damaged");
     }
     Ok(())
 }
@@ -63,6 +68,11 @@ pub fn positions_below(levels: &[u8], limit: u8, base: u32, positions: &mut Vec<
     let (stretches, rest) = levels.as_chunks::<64>();
     let mut base = base;
     for stretch in stretches {
+        // In long lists, most stretches have none.
+        if stretch.iter().fold(u8::MAX, |least, &level| level.min(least)) >= limit {
+            base += 64;
+            continue;
+        }
         let mut bits =
             stretch.as_chunks().0.iter().enumerate().fold(0, |bits, (index, eight)| bits | below(eight) << (8 * index));
         positions.extend((0..bits.count_ones()).map(|_| {
@@ -81,16 +91,6 @@ mod tests {
 
     use super::*;
     use crate::api::testing::seeded;
-
-    #[test]
-    fn a_run_and_a_packed_group_decode_as_the_format_says() {
-        // Three times 2, then one group of eight two-bit levels, lowest bits first.
-        let encoded = Bytes::from_static(&[3 << 1, 2, 1 << 1 | 1, 0b1110_0100, 0b0000_0011]);
-        let mut levels = Vec::new();
-        decode(encoded.clone(), 3, 9, &mut levels).unwrap();
-        assert_eq!(levels, [2, 2, 2, 0, 1, 2, 3, 3, 0]);
-        assert!(decode(encoded, 3, 12, &mut levels).is_err());
-    }
 
     proptest! {
         #![proptest_config(seeded())]

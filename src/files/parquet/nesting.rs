@@ -69,8 +69,7 @@ impl<'a> Growing<'a> {
         }
     }
 
-    /// Gives how many of the entries have a value.
-    pub fn extend(&mut self, repetition: &[u8], definition: &[u8]) -> usize {
+    pub fn extend(&mut self, repetition: &[u8], definition: &[u8]) {
         /// Fewer entries than this are quicker one by one.
         const FEW: usize = 16;
         let mut done = 0;
@@ -81,12 +80,11 @@ impl<'a> Growing<'a> {
             (plain..end).for_each(|entry| self.push(repetition[entry], definition[entry]));
             done = end;
         }
-        levels::count(definition, self.nesting.present)
     }
 
     /// Where every entry has a value, the innermost lists start at the entries below the highest level. The lists
     /// around them start at those of these that are below the next, and so on.
-    fn extend_with_values(&mut self, repetition: &[u8]) {
+    pub fn extend_with_values(&mut self, repetition: &[u8]) {
         let mut base = self.items;
         let mut sieved = None::<Vec<u8>>;
         self.items += repetition.len() as u32;

@@ -17,7 +17,8 @@ impl Thrift<'_> {
         self.rest.split_off_first().copied()
     }
 
-    fn varint(&mut self) -> Option<u64> {
+    #[inline]
+    pub fn varint(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.byte()?;

@@ -18,12 +18,14 @@ const PART_ITERATIONS: usize = 1 << 20;
 /// Each part passes over the runs before it, so their number is bounded.
 const MOST_PARTS: usize = 32;
 
+const COUNTED: &[&str] = &[Field::TIter.name(), Field::TStages.name()];
+
 pub struct Parquet;
 
 fn footer(storage: &Storage, path: &str) -> Result<Footer> {
     let with_advice =
         |error: anyhow::Error| if error.is::<NotParquet>() { anyhow!("{error}. {OTHER_READERS}") } else { error };
-    Footer::open(storage, path, &Field::TIMES.map(Field::name)).map_err(with_advice)
+    Footer::open(storage, path, COUNTED).map_err(with_advice)
 }
 
 impl Format for Parquet {
@@ -44,7 +46,7 @@ impl Format for Parquet {
         Ok(Survey {
             parts: footer.groups.iter().flat_map(parts).collect(),
             stamp: footer.stamp,
-            history: footer.history,
+            history: footer.history.clone(),
         })
     }
 
@@ -63,10 +65,10 @@ impl Format for Parquet {
     }
 
     fn size(&self, storage: &Storage, path: &str) -> Result<Size> {
-        let groups = footer(storage, path)?.groups;
+        let footer = footer(storage, path)?;
         let [iterations, stages] =
-            [0, 1].map(|time| groups.iter().map(|group| group.values[time] as u64).fold(0, u64::saturating_add));
-        Ok(Size { runs: groups.last().map_or(0, |group| group.rows.end as u64), iterations, stages })
+            [0, 1].map(|time| footer.groups.iter().map(|group| group.values[time] as u64).fold(0, u64::saturating_add));
+        Ok(Size { runs: footer.rows() as u64, iterations, stages })
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {

@@ -120,7 +120,7 @@ impl Field {
         &Field::ALL[..=Field::TStages as usize]
     }
 
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         DECLARATIONS[self as usize].name
     }
 

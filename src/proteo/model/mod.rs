@@ -19,7 +19,7 @@ pub use batch::{Batch, Run};
 pub use fault::{Fault, Rejection};
 pub use field::{FORMAT_VERSION, Field, Fields, Item};
 pub use resize::Resize;
-pub use segment::Segment;
+pub use segment::{Segment, push_if};
 pub use store::Store;
 pub use validate::{has_sound_settings, validate};
 pub use variant::Variant;

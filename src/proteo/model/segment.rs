@@ -36,6 +36,14 @@ impl Segment {
     }
 }
 
+/// Which segments are kept follows no pattern, so this does not branch on it.
+#[inline]
+pub fn push_if(segments: &mut Vec<Segment>, segment: Segment, is_kept: bool) {
+    let length = segments.len() + usize::from(is_kept);
+    segments.push(segment);
+    segments.truncate(length.min(segments.len()));
+}
+
 impl Run<'_> {
     /// Each phase's stages among the run's. A run without phases has one phase.
     pub fn phases(self) -> impl Iterator<Item = Range<usize>> {
@@ -68,39 +76,40 @@ impl Batch {
         }
     }
 
-    /// Calls `each` with the segments of these runs in order. None is empty.
+    /// Adds the segments of these runs that `keeps`, in order. None is empty.
     #[inline]
-    pub fn each_segment(&self, runs: Range<usize>, mut each: impl FnMut(Segment)) {
+    pub fn add_segments(&self, runs: Range<usize>, segments: &mut Vec<Segment>, keeps: impl Fn(&Segment) -> bool) {
         if runs.is_empty() {
             return;
         }
         let starts = &self[Field::TIter].offsets[1];
         let asynchronous = &self[Field::AsynchIters].wholes;
-        let has_phases = self[Field::PhaseStages].has_values();
+        // A section is the iterations that a group recorded in one phase. The async ones are the group's last.
+        let add_section = |phase: Segment, start: u32, end: u32, segments: &mut Vec<Segment>| {
+            let position = phase.group as usize;
+            let first = starts[position];
+            let sync = starts[position + 1] - first - asynchronous[position] as u32;
+            let boundary = sync.max(start).min(end);
+            let side = |is_async, start, end| Segment {
+                is_async,
+                iter_idx: start,
+                first_iteration: first + start,
+                iterations: end - start,
+                ..phase
+            };
+            for segment in [side(false, start, boundary), side(true, boundary, end)] {
+                push_if(segments, segment, (segment.iterations > 0) & keeps(&segment));
+            }
+        };
+        let recorded = |group: &Segment| starts[group.group as usize + 1] - starts[group.group as usize];
+        if !self[Field::PhaseStages].has_values() {
+            return self.each_group(runs, |group, _| add_section(group, 0, recorded(&group), segments));
+        }
         let mut phases = Vec::new();
         self.each_group(runs, |group, _| {
-            let position = group.group as usize;
-            let first = starts[position];
-            let recorded = starts[position + 1] - starts[position];
-            let sync = recorded - asynchronous[position] as u32;
-            // A section is the iterations that a group recorded in one phase. The async ones are the group's last.
-            let mut section = |phase: Segment, start: u32, end: u32| {
-                let boundary = sync.clamp(start, end);
-                for (is_async, start, end) in [(false, start, boundary), (true, boundary, end)] {
-                    if start < end {
-                        each(Segment {
-                            is_async,
-                            iter_idx: start,
-                            first_iteration: first + start,
-                            iterations: end - start,
-                            ..phase
-                        });
-                    }
-                }
-            };
             let run = self.run(group.run as usize);
-            if !has_phases || !run.has(Field::PhaseStages) {
-                return section(group, 0, recorded);
+            if !run.has(Field::PhaseStages) {
+                return add_section(group, 0, recorded(&group), segments);
             }
             if group.group_idx == 0 {
                 phases.clear();
@@ -111,8 +120,8 @@ impl Batch {
             for (&phase, &count) in reached.iter().zip(counts) {
                 let stages: &Range<usize> = &phases[phase as usize];
                 let first_stage = group.first_stage + stages.start as u32;
-                let stages = stages.len() as u32;
-                section(Segment { phase: phase as u32, first_stage, stages, ..group }, start, start + count as u32);
+                let phase = Segment { phase: phase as u32, first_stage, stages: stages.len() as u32, ..group };
+                add_section(phase, start, start + count as u32, segments);
                 start += count as u32;
             }
         });
@@ -183,14 +192,16 @@ mod tests {
                 }
             }
             let mut found = Vec::new();
-            batch(&runs).each_segment(0..runs.len(), |at| {
+            let mut segments = Vec::new();
+            batch(&runs).add_segments(0..runs.len(), &mut segments, |_| true);
+            for at in segments {
                 assert!(at.iterations > 0);
                 found.extend((0..at.iterations).map(|step| {
                     let index = (at.iter_idx + step) as usize;
                     let position = (at.first_iteration + step) as usize;
                     (at.run as usize, at.group_idx, index, position, at.stage_range(), at.is_async)
                 }));
-            });
+            }
             prop_assert_eq!(found, expected);
         }
     }

@@ -44,6 +44,9 @@ pub fn has_sound_settings(batch: &Batch) -> bool {
 fn totals(batch: &Batch, report: Report) {
     let groups = &batch[Field::TotalGroups].wholes;
     let stages = &batch[Field::TotalStages].wholes;
+    if has_plain_totals(batch) {
+        return;
+    }
     for (run, (&groups, &stages)) in batch.runs().zip(groups.iter().zip(stages)) {
         if let Some(version) = run.whole(Field::FormatVersion).filter(|version| !(1..=FORMAT_VERSION).contains(version))
         {
@@ -72,6 +75,18 @@ fn totals(batch: &Batch, report: Report) {
     }
 }
 
+/// The usual case, which a few passes without branches show.
+fn has_plain_totals(batch: &Batch) -> bool {
+    let are_within = |field: Field, least: i64, most: i64| {
+        batch[field].wholes.iter().fold(0, |odd, &total| odd | (total - least) | (most - total)) >= 0
+    };
+    let mut pairs = batch[Field::TotalResizes].wholes.iter().zip(&batch[Field::TotalGroups].wholes);
+    (!batch[Field::FormatVersion].has_values() || are_within(Field::FormatVersion, 1, FORMAT_VERSION))
+        && are_within(Field::TotalGroups, 1, limits::GROUPS as i64)
+        && are_within(Field::TotalStages, 0, limits::STAGES as i64)
+        && pairs.all(|(resizes, &groups)| resizes + 1 == groups)
+}
+
 fn list_lengths(batch: &Batch, report: Report) {
     let groups = &batch[Field::TotalGroups].wholes;
     let stages = &batch[Field::TotalStages].wholes;
@@ -91,9 +106,13 @@ fn list_lengths(batch: &Batch, report: Report) {
                 (&phases, 0, "the number of phases is")
             }
         };
-        for (run, (ends, total)) in batch[field].offsets[0].windows(2).zip(totals).enumerate() {
-            let length = i64::from(ends[1] - ends[0]);
-            let expected = total - less;
+        let starts = &batch[field].offsets[0];
+        let lengths = starts[1..].iter().zip(starts).map(|(end, start)| i64::from(end - start));
+        let pairs = lengths.zip(totals.iter().map(|total| total - less));
+        if pairs.clone().fold(0, |odd, (length, expected)| odd | (length ^ expected)) == 0 {
+            continue;
+        }
+        for (run, (length, expected)) in pairs.enumerate() {
             if length != expected && !batch[field].is_null(run) {
                 report(
                     run,

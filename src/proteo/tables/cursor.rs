@@ -55,8 +55,13 @@ impl Query {
         {
             let mut flags = vec![true; pieces.len()];
             admitted.sift(&(column.fill)(Window { batch, pieces, given: 0, repeats: &Repeats::default() }), &mut flags);
-            let mut flags = flags.into_iter();
-            pieces.retain(|_| flags.next() == Some(true));
+            // Unlike `retain`, this does not branch on each flag.
+            let mut kept = 0;
+            for (position, is_kept) in flags.into_iter().enumerate() {
+                pieces[kept] = pieces[position];
+                kept += usize::from(is_kept);
+            }
+            pieces.truncate(kept);
         }
     }
 

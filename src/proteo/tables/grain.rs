@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::proteo::formats::format::Size;
-use crate::proteo::model::{Batch, Field, Fields, Segment};
+use crate::proteo::model::{Batch, Field, Fields, Segment, push_if};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grain {
@@ -23,20 +23,13 @@ pub enum Grain {
 impl Grain {
     /// A piece is a segment. For the coarser grains it only names a group, and makes one row.
     pub fn pieces(self, batch: &Batch, runs: Range<usize>, pieces: &mut Vec<Segment>) {
-        let mut add_if = |is_piece: bool, segment| {
-            if is_piece {
-                pieces.push(segment);
-            }
-        };
         match self {
-            Grain::Run => batch.each_group(runs, |group, _| add_if(group.group_idx == 0, group)),
-            Grain::Group => batch.each_group(runs, |group, _| add_if(true, group)),
-            Grain::Resize => batch.each_group(runs, |group, is_last| add_if(!is_last, group)),
-            Grain::Iteration | Grain::Series => batch.each_segment(runs, |segment| add_if(true, segment)),
-            Grain::Side { is_async } => {
-                batch.each_segment(runs, |segment| add_if(segment.is_async == is_async, segment))
-            }
-            Grain::Stage => batch.each_segment(runs, |segment| add_if(segment.stages > 0, segment)),
+            Grain::Run => batch.each_group(runs, |group, _| push_if(pieces, group, group.group_idx == 0)),
+            Grain::Group => batch.each_group(runs, |group, _| pieces.push(group)),
+            Grain::Resize => batch.each_group(runs, |group, is_last| push_if(pieces, group, !is_last)),
+            Grain::Iteration | Grain::Series => batch.add_segments(runs, pieces, |_| true),
+            Grain::Side { is_async } => batch.add_segments(runs, pieces, |segment| segment.is_async == is_async),
+            Grain::Stage => batch.add_segments(runs, pieces, |segment| segment.stages > 0),
         }
     }
 
