@@ -114,6 +114,15 @@ def test_a_filter_spares_the_runs_that_it_rules_out(pinned):
         rows(pinned, "SELECT count(t_iter) FROM iter_expand('runs.parquet') WHERE np = 7")
 
 
+@pytest.mark.parametrize("count", [1500, 2500])
+def test_a_list_of_ids_that_is_read_and_one_too_long_for_that(pinned, count):
+    write([make_run((1,), stages=0)] * 5001)
+    ids = tuple(range(0, 2 * count, 2))
+    assert one(
+        pinned, f"SELECT list(run_id ORDER BY run_id) FROM iter_expand('runs.parquet') WHERE run_id IN {ids}"
+    ) == list(ids)
+
+
 def test_a_scan_that_serves_two_readers_loses_no_row(pinned):
     """DuckDB keeps one scan for the long list that both sides share."""
     write([make_run()] * 4)

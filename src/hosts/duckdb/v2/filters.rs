@@ -18,13 +18,25 @@ type Test = (idx_t, Admitted);
 
 /// A node of a filter.
 #[derive(Clone, Copy)]
-pub struct Expression<'a>(duckdb_v2_expression_handle, PhantomData<&'a ()>);
+pub struct Expression<'a> {
+    raw: duckdb_v2_expression_handle,
+    most_children: idx_t,
+    owner: PhantomData<&'a ()>,
+}
+
+/// To give one value of an `IN` list, DuckDB walks through all of them. So a list is read only if that is quick, or
+/// quicker than scanning the table's rows, which take about three such steps each.
+fn most_children(rows: u64) -> idx_t {
+    rows.saturating_mul(3).isqrt().max(2000)
+}
 
 impl<'a> Expression<'a> {
+    /// `rows` is about how many the table has.
+    ///
     /// # Safety
     /// `raw` must be valid for as long as `_owner`, the handle that it was taken from, is borrowed.
-    pub unsafe fn new<T>(raw: duckdb_v2_expression_handle, _owner: &'a T) -> Self {
-        Expression(raw, PhantomData)
+    pub unsafe fn new<T>(raw: duckdb_v2_expression_handle, _owner: &'a T, rows: u64) -> Self {
+        Expression { raw, most_children: most_children(rows), owner: PhantomData }
     }
 
     /// Tests that each row passes for which this is true.
@@ -63,28 +75,32 @@ impl<'a> Expression<'a> {
     fn compared(self, orders: &[Ordering], constant: Self) -> Option<Test> {
         constant.kind().filter(|&kind| kind == DUCKDB_V2_EXPRESSION_TYPE_VALUE_CONSTANT)?;
         // SAFETY: the node is alive and a constant, whose copy is ours.
-        let constant = unsafe { own!(duckdb_v2_expression_constant_get_value(constant.0), duckdb_v2_value_destroy) };
+        let constant = unsafe { own!(duckdb_v2_expression_constant_get_value(constant.raw), duckdb_v2_value_destroy) };
         Some((self.column()?, Admitted::compared(orders, &value_of(&constant.ok()?).ok()?)?))
     }
 
     fn column(self) -> Option<idx_t> {
         self.kind().filter(|&kind| kind == DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF)?;
         // SAFETY: the node is alive, and a column.
-        unsafe { get!(duckdb_v2_expression_column_ref_get_index(self.0)) }.ok()
+        unsafe { get!(duckdb_v2_expression_column_ref_get_index(self.raw)) }.ok()
     }
 
     fn kind(self) -> Option<DUCKDB_V2_EXPRESSION_TYPE> {
         // SAFETY: the node is alive.
-        unsafe { get!(duckdb_v2_expression_get_type(self.0)) }.ok()
+        unsafe { get!(duckdb_v2_expression_get_type(self.raw)) }.ok()
     }
 
     /// All of them, or none.
     fn children(self) -> Vec<Self> {
         // SAFETY: the node is alive, and its children with it.
         unsafe {
-            let count = get!(duckdb_v2_expression_get_child_count(self.0)).unwrap_or(0);
-            let child =
-                |index| get!(duckdb_v2_expression_get_child(self.0, index)).ok().map(|raw| Expression(raw, self.1));
+            let count = get!(duckdb_v2_expression_get_child_count(self.raw)).unwrap_or(0);
+            if count > self.most_children {
+                return Vec::new();
+            }
+            let child = |index| {
+                get!(duckdb_v2_expression_get_child(self.raw, index)).ok().map(|raw| Expression { raw, ..self })
+            };
             (0..count).map(child).collect::<Option<_>>().unwrap_or_default()
         }
     }

@@ -23,14 +23,15 @@ struct Noted {
 
 pub struct Planned {
     pub bound: Bound,
+    pub estimated_rows: u64,
     noted: Arc<Noted>,
 }
 
 impl Planned {
-    pub fn new(bound: Bound, function: &'static str, source: Vec<String>) -> Self {
+    pub fn new(bound: Bound, function: &'static str, source: Vec<String>, estimated_rows: u64) -> Self {
         let noted = Arc::new(Noted { call: (bound.connection, function, source), conditions: Mutex::default() });
         locked(&WAITING).push(noted.clone());
-        Planned { bound, noted }
+        Planned { bound, estimated_rows, noted }
     }
 
     pub fn note(&self, condition: Condition) {

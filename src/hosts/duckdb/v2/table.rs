@@ -68,10 +68,11 @@ unsafe extern "C" fn bind(
                 let ty = factory.logical_type(if heading.ty == Type::Any { &Type::Text } else { &heading.ty })?;
                 call!(duckdb_v2_table_function_bind_add_result_column(result, &text(&heading.name), ty.raw()))?;
             }
-            if let Some(rows) = bound.table.estimate() {
+            let estimate = bound.table.estimate();
+            if let Some(rows) = estimate {
                 call!(duckdb_v2_table_function_bind_set_cardinality(result, rows, false))?;
             }
-            let planned = Planned::new(bound, function.name, arguments.source);
+            let planned = Planned::new(bound, function.name, arguments.source, estimate.unwrap_or(0));
             Ok(call!(duckdb_v2_function_bind_set_bind_data(info, &mut opaque(planned)))?)
         })
     }
@@ -87,8 +88,8 @@ unsafe extern "C" fn note_filters(
         guard(error, INVALID, || {
             let planned = &*state!(duckdb_v2_table_function_filter_pushdown_get_bind_data(info) as Planned);
             for index in 0..get!(duckdb_v2_table_function_filter_pushdown_get_filter_count(info))? {
-                let filter =
-                    Expression::new(get!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index))?, &info);
+                let raw = get!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index))?;
+                let filter = Expression::new(raw, &info, planned.estimated_rows);
                 for (place, admitted) in filter.tests() {
                     let column = get!(duckdb_v2_table_function_filter_pushdown_get_column_index(info, place))?;
                     if let Some(heading) = planned.bound.headings.get(column as usize) {
