@@ -29,6 +29,8 @@ pub enum Cells<'a> {
         items: Box<Cells<'a>>,
         ranges: Vec<Option<Range<u32>>>,
     },
+    /// The cells of each field, of which there is at least one. No struct is NULL.
+    Structs(Vec<Cells<'a>>),
     Each(Vec<Value<'a>>),
     /// The items of an array at these positions. The array is laid out as DuckDB lays out the column's type: a value
     /// of fixed width is an integer of that width, whatever it means.
@@ -101,6 +103,7 @@ impl Cells<'_> {
             Cells::Doubles(cells) => cells.len(),
             Cells::Words { picks, .. } => picks.len(),
             Cells::Lists { ranges, .. } => ranges.len(),
+            Cells::Structs(fields) => fields.first().map_or(0, Cells::rows),
             Cells::Each(cells) => cells.len(),
             Cells::Picked(_, picks) => picks.len(),
             Cells::Stretches(_, stretches) => stretches.iter().map(Range::len).sum(),
@@ -122,7 +125,9 @@ impl Cells<'_> {
                 ranges[row].clone().map(list).into()
             }
             (Cells::Each(cells), _) => cells[row].clone(),
-            (Cells::Picked(..) | Cells::Stretches(..), _) => unreachable!("only DuckDB has tables that give arrays"),
+            (Cells::Structs(_) | Cells::Picked(..) | Cells::Stretches(..), _) => {
+                unreachable!("only DuckDB is given these")
+            }
             (Cells::Repeated(cells, repeats), _) => cells.get(repeats.owners()[row] as usize, ty),
         }
     }

@@ -24,7 +24,7 @@ pub use cells::{Cells, NO_ITEM, Repeats};
 pub use failure::Fatal;
 pub use file_system::{File, FileSystem, Files, Missing, SETTINGS};
 pub use panics::contain;
-pub use scalar::{Body, Prepared, Scalar, Usage};
+pub use scalar::{ArgumentRows, Body, Prepared, Results, Scalar, Usage};
 pub use script::Script;
 pub(crate) use script::{script, scripts};
 pub use selection::{Admitted, Condition, Selection, overlaps};

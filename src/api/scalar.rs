@@ -29,6 +29,17 @@ pub enum Body {
     Plain(Plain),
     /// A function of a constant text and one value. The text is digested once for the whole query.
     Prepared(fn(&str) -> Result<Prepared>),
+    /// For results that are too large to be made value by value. It takes as many of the rows as suit it, and at least
+    /// the first.
+    Batched(fn(&mut ArgumentRows) -> Result<Box<dyn Results>>),
+}
+
+/// The arguments of each row.
+pub type ArgumentRows<'a, 'b> = dyn Iterator<Item = Result<Vec<Value<'b>>>> + 'a;
+
+/// Those of the first rows that a batched function was given.
+pub trait Results {
+    fn cells(&self) -> Cells<'_>;
 }
 
 type Plain = Box<dyn Fn(&[Value]) -> Result<Value<'static>> + Send + Sync>;

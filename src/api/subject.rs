@@ -35,14 +35,15 @@ pub struct Relation {
     pub flags: &'static [&'static str],
 }
 
-/// How a subject's views read a table, a view or a DataFrame in place of files. Both take its name and the options.
+/// How a subject's views read a table, a view or a DataFrame in place of files.
 pub struct Stored {
     /// Whether a source may be such a name, as it does not look like one of the subject's files.
     pub may_be_named: fn(&str) -> bool,
-    /// A query that is run once and goes by the name `Stored::ROWS`.
-    pub rows: fn(&str, &Value) -> Result<String>,
-    /// What stands in for the function of the relation that is named last.
-    pub relation: fn(&str, &Value, &str) -> String,
+    /// A query that is run once and goes by the name `Stored::ROWS`. It takes the table's name, the options, and the
+    /// relations with a function that will be read from it.
+    pub rows: fn(&str, &Value, &[&str]) -> Result<String>,
+    /// The query over `Stored::ROWS` that stands in for the function of this relation.
+    pub relation: fn(&str) -> Result<String>,
     /// The relations that only files have.
     pub lacks: &'static [&'static str],
 }

@@ -111,16 +111,22 @@ fn lineage(subject: &'static Subject, last: &Relation) -> Vec<&'static Relation>
 
 /// A relation as a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
 pub fn whole_query(subject: &'static Subject, last: &Relation, call: &Call) -> Result<String> {
+    let lineage = lineage(subject, last);
     let stored = call.stored(subject);
+    if stored.is_none() && lineage.len() == 1 {
+        return Ok(call.native_query(subject, last));
+    }
     let mut bindings = Vec::new();
     if let Some((stored, table)) = stored {
-        bindings.push(format!("{} AS MATERIALIZED ({})", Stored::ROWS, (stored.rows)(table, call.options)?));
+        let read: Vec<&str> =
+            lineage.iter().filter(|relation| relation.function.is_some()).map(|relation| relation.name).collect();
+        let rows = (stored.rows)(table, call.options, &read)?;
+        let keeping = if lineage.len() > 1 { "MATERIALIZED" } else { "NOT MATERIALIZED" };
+        bindings.push(format!("{} AS {keeping} ({rows})", Stored::ROWS));
     }
-    for relation in lineage(subject, last) {
+    for relation in lineage {
         let query = match stored {
-            Some((stored, table)) if relation.function.is_some() => {
-                (stored.relation)(table, call.options, relation.name)
-            }
+            Some((stored, _)) if relation.function.is_some() => (stored.relation)(relation.name)?,
             _ => call.native_query(subject, relation),
         };
         bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));

@@ -1,53 +1,78 @@
-//! Runs that are already in the database. A scalar function makes a table's rows from each, by the table's own columns.
+//! Runs that are already in the database. The table is read once. A scalar function checks each run, and gives its
+//! pieces of every relation that the query needs.
+//!
+//! DuckDB passes 2,048 rows at a time, and that many long runs take hundreds of megabytes. So the function is given
+//! fewer, and what is kept for the rest of the query has a row for each piece, not for each run.
 
-use anyhow::{Result, bail, ensure};
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
 
 use super::formats::format::Request;
 use super::formats::recognise::has_format_ending;
 use super::formats::row::NamedRows;
-use super::model::{Batch, Fields, codes, validate};
+use super::model::{Batch, Fields, Rejection, codes, validate};
 use super::tables::options;
-use super::tables::structs::{AsStructs, RELATIONS};
-use crate::api::{Arguments, Parameter, Scalar, Stored, Type::*, Value, quote};
+use super::tables::structs::{Cut, RELATIONS};
+use crate::api::{ArgumentRows, Arguments, Body, Cells, Parameter, Results, Scalar, Stored, Type::*, Value, quote};
 
 pub const STORED: Stored =
     Stored { may_be_named: |name| !has_format_ending(name), rows, relation, lacks: &["findings"] };
 
+/// Each run is repeated this often and the copies are dropped, which leaves so many times fewer runs in a chunk.
+const THINNING: usize = 16;
+
 /// A subset keeps the ids of its runs, if they still tell them apart. Otherwise runs are numbered as they come.
-fn rows(table: &str, options: &Value) -> Result<String> {
+fn rows(table: &str, options: &Value, relations: &[&str]) -> Result<String> {
     ensure!(
         options.field(Parameter::SHARD.name).is_null(),
         "shard is for files; take a part of the table {table} with WHERE"
     );
-    let runs = Arguments {
-        options: vec![(Parameter::RUNS, options.field(Parameter::RUNS.name).clone().into_owned())],
-        ..Arguments::default()
-    }
-    .selection()?
-    .runs;
+    let Range { start, end } = only(Parameter::RUNS, options.field(Parameter::RUNS.name)).selection()?.runs;
+    let skips =
+        only(Parameter::IGNORE_ERRORS, options.field(Parameter::IGNORE_ERRORS.name)).flag(Parameter::IGNORE_ERRORS)?;
+    let checked = if skips { "0, 0".into() } else { format!("{start}, {end}") };
+    let dialect = options.field(options::DIALECT.name).sql();
+    let table = quote::text(table);
+    let wanted = quote::text(&relations.join(" "));
+    let pieces: String = relations.iter().map(|name| format!(", unnest(made.{name}) AS {name}")).collect();
     Ok(format!(
-        "SELECT CASE WHEN count(DISTINCT own_id) OVER () = count(*) OVER () THEN own_id ELSE position END AS run_id, run
-        FROM (SELECT row_number() OVER () - 1 AS position, iter_own_id(__iter_run) AS own_id, __iter_run AS run FROM query_table({}) AS __iter_run)
-        QUALIFY run_id >= {} AND run_id < {}",
-        quote::text(table),
-        runs.start,
-        runs.end
+        "WITH __iter_numbered AS (
+            SELECT row_number() OVER () - 1 AS position, __iter_run AS run FROM query_table({table}) AS __iter_run
+        ), __iter_made AS (
+            SELECT position, iter_pieces_of_run({table}, {wanted}, {dialect}, {checked}, position, run) AS made
+            FROM (SELECT *, unnest(range({THINNING})) AS nth FROM __iter_numbered) WHERE nth = 0
+        ), __iter_pieces AS (
+            SELECT position, made.own_id, unnest([true]) AS is_first{pieces} FROM __iter_made
+        )
+        SELECT *, if(count(DISTINCT own_id) FILTER (is_first) OVER () = count(is_first) OVER (), own_id, position) AS run_id
+        FROM __iter_pieces
+        QUALIFY run_id >= {start} AND run_id < {end}"
     ))
 }
 
-fn relation(table: &str, options: &Value, relation: &str) -> String {
-    let [skip, dialect] = [Parameter::IGNORE_ERRORS, options::DIALECT].map(|option| options.field(option.name).sql());
-    format!(
-        "SELECT unnest(iter_{relation}_of_run({}, run_id, run, {skip}, {dialect}), max_depth := 2) FROM {}",
-        quote::text(table),
-        Stored::ROWS
-    )
+fn relation(name: &str) -> Result<String> {
+    let relation = RELATIONS.iter().find(|relation| relation.name == name);
+    Ok(relation.with_context(|| format!("only files have {name}"))?.query(Stored::ROWS))
+}
+
+fn only(option: Parameter, value: &Value) -> Arguments {
+    Arguments { options: vec![(option, value.clone().into_owned())], ..Arguments::default() }
 }
 
 pub fn scalars() -> Vec<Scalar> {
-    let own_id = Scalar::new("iter_own_id", [Any], BigInt, |[run]| Ok(run.field("run_id").as_integer().into()));
-    let table_name = Scalar::new("iter_table_name", [Text], Text, |[name]| Ok(quoted_table(name.text()?).into()));
-    RELATIONS.iter().map(|&(name, structs)| rows_of_run(name, structs())).chain([own_id, table_name]).collect()
+    let mut made = vec![("own_id".into(), BigInt)];
+    made.extend(RELATIONS.iter().map(|relation| (relation.name.into(), relation.ty())));
+    vec![
+        Scalar {
+            name: "iter_pieces_of_run",
+            parameters: vec![Text, Text, Text, BigInt, BigInt, BigInt, Any],
+            returns: Struct(made),
+            body: Body::Batched(read_runs),
+            usage: None,
+        },
+        Scalar::new("iter_table_name", [Text], Text, |[name]| Ok(quoted_table(name.text()?).into())),
+    ]
 }
 
 /// The name with its last part in double quotes, by which a source means a table whatever files there are. DuckDB
@@ -60,27 +85,76 @@ fn quoted_table(name: &str) -> String {
     }
 }
 
-fn rows_of_run(name: &'static str, structs: AsStructs) -> Scalar {
-    Scalar::new(
-        name,
-        [Text, BigInt, Any, Boolean, Text],
-        structs.ty(),
-        move |[table, id, run, ignore_errors, dialect]| {
-            let reading = options::reading(&Arguments {
-                options: vec![(options::DIALECT, dialect.clone().into_owned())],
-                ..Arguments::default()
-            })?;
-            let origin = run.field("filename").text().or(table.text().map(|name| name.trim_matches('"')))?;
-            let mut batch = Batch::new(origin.into(), id.integer()?, Fields::all());
-            batch.add_runs(1);
-            NamedRows::new(Request { fields: Fields::all(), ..reading.request }).add(&mut batch, 0, run.borrowed());
-            validate(&mut batch);
-            codes::settle_dialects(&mut batch, reading.dialect);
-            match batch.rejections.first() {
-                None => Ok(structs.rows(&batch)),
-                Some(_) if *ignore_errors == Value::Boolean(true) => Ok(Value::Null),
-                Some(rejection) => bail!("{rejection}\nSkip such runs with ignore_errors := true."),
-            }
-        },
-    )
+/// Some consecutive rows of the table.
+struct StoredRuns {
+    /// Its ids are the rows' positions.
+    batch: Batch,
+    positions: Range<i64>,
+    own_ids: Vec<Option<i64>>,
+    /// For each of `RELATIONS`, if it is wanted.
+    cuts: Vec<Option<Cut>>,
+}
+
+/// Takes rows until the batch is full, or a run comes from another file.
+fn read_runs(rows: &mut ArgumentRows) -> Result<Box<dyn Results>> {
+    let first = rows.next().context("there is no row")??;
+    let [table, wanted, dialect, first_checked, end_checked, position, mut run] =
+        first.try_into().ok().context("it takes seven arguments")?;
+    let reading = options::reading(&only(options::DIALECT, &dialect))?;
+    let table = table.text()?.trim_matches('"');
+    let mut batch = Batch::new(origin(&run, table).into(), position.integer()?, Fields::all());
+    let mut named_rows = NamedRows::new(Request { fields: Fields::all(), ..reading.request });
+    let mut own_ids = Vec::new();
+    loop {
+        batch.add_runs(1);
+        own_ids.push(run.field("run_id").as_integer());
+        named_rows.add(&mut batch, own_ids.len() - 1, run);
+        if batch.is_full() {
+            break;
+        }
+        match rows.next().transpose()?.and_then(|mut arguments| arguments.pop()) {
+            Some(next) if origin(&next, table) == &*batch.filename => run = next,
+            _ => break,
+        }
+    }
+    let positions = position.integer()?..batch.next_id();
+    validate(&mut batch);
+    let checked = first_checked.integer()?..end_checked.integer()?;
+    for rejection in &batch.rejections {
+        refuse_if_checked(rejection, &checked, positions.start, &own_ids)?;
+    }
+    codes::settle_dialects(&mut batch, reading.dialect);
+    let wanted: Vec<&str> = wanted.text()?.split(' ').collect();
+    let cuts = RELATIONS.iter().map(|relation| wanted.contains(&relation.name).then(|| relation.cut(&batch))).collect();
+    Ok(Box::new(StoredRuns { batch, positions, own_ids, cuts }))
+}
+
+/// Which of its two ids a run gets is not known yet, so a bad run is an error if either is asked for.
+fn refuse_if_checked(bad: &Rejection, checked: &Range<i64>, first: i64, own_ids: &[Option<i64>]) -> Result<()> {
+    let position = bad.run_id.unwrap_or(first);
+    let own_id = own_ids[(position - first) as usize];
+    let is_shared = own_ids.iter().filter(|&&other| other == own_id).count() > 1;
+    let id = own_id.filter(|_| !is_shared).unwrap_or(position);
+    if checked.contains(&id) || checked.contains(&position) {
+        let named = Rejection { run_id: Some(id), ..bad.clone() };
+        bail!("{named}\nSkip such runs with ignore_errors := true.");
+    }
+    Ok(())
+}
+
+fn origin<'a>(run: &'a Value, table: &'a str) -> &'a str {
+    run.field("filename").as_text().unwrap_or(table)
+}
+
+impl Results for StoredRuns {
+    fn cells(&self) -> Cells<'_> {
+        let mut fields = vec![Cells::Wholes(self.own_ids.clone())];
+        for (relation, cut) in RELATIONS.iter().zip(&self.cuts) {
+            fields.push(match cut {
+                Some(cut) => relation.lists(&self.batch, cut, self.positions.clone()),
+                None => Cells::Each(vec![Value::Null; self.own_ids.len()]),
+            });
+        }
+        Cells::Structs(fields)
+    }
 }

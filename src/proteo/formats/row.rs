@@ -148,6 +148,7 @@ fn unpack(depth: usize, value: Value) -> Result<Value> {
     let text = match value {
         Value::Text(ref text) if depth > 0 => text.as_bytes(),
         Value::Blob(ref bytes) if depth > 0 => bytes,
+        Value::List(ref items) if items.iter().all(|item| matches!(item, Value::Doubles(_))) => return Ok(value),
         Value::List(items) if depth > 1 => {
             return items.into_iter().map(|item| unpack(depth - 1, item)).collect::<Result<_>>().map(Value::List);
         }

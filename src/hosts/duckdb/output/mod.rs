@@ -119,6 +119,9 @@ impl<'a, V: Vector> Output<'a, V> {
                     [first + u64::from(range.start), (range.end - range.start).into()]
                 })
             }
+            (Cells::Structs(fields), Type::Struct(_)) if to.repeats.is_none() => {
+                fields.iter().enumerate().try_for_each(|(index, cells)| self.field(index)?.write(start, cells))
+            }
             (Cells::Picked(items, picks), _) => self.picked(to, *items, picks),
             (Cells::Stretches(items, stretches), _) if to.repeats.is_none() => self.stretches(to, *items, stretches),
             (Cells::Each(values), _) => match to.repeats {

@@ -97,8 +97,11 @@ impl<'a> InputVector<'a> {
                 }
                 Encoding::Array(items, length) => items.slice(row * length, *length)?,
                 Encoding::Struct(fields) => {
-                    let fields = fields.iter().map(|(name, field)| Ok((name.into(), field.get(row)?)));
-                    Value::Struct(fields.collect::<Result<_>>()?)
+                    let mut values = Vec::with_capacity(fields.len());
+                    for (name, field) in fields {
+                        values.push((name.into(), field.get(row)?));
+                    }
+                    Value::Struct(values)
                 }
             })
         }
@@ -139,7 +142,11 @@ impl<'a> InputVector<'a> {
                     return Ok(numbers.into());
                 }
             }
-            Ok(Value::List((start..start + length).map(|row| self.get(row)).collect::<Result<_>>()?))
+            let mut items = Vec::with_capacity(length);
+            for row in start..start + length {
+                items.push(self.get(row)?);
+            }
+            Ok(Value::List(items))
         }
     }
 
@@ -149,6 +156,8 @@ impl<'a> InputVector<'a> {
             Ok(match id {
                 DUCKDB_TYPE_DUCKDB_TYPE_SQLNULL => Value::Null,
                 DUCKDB_TYPE_DUCKDB_TYPE_BOOLEAN => (self.at::<u8>(row) != 0).into(),
+                DUCKDB_TYPE_DUCKDB_TYPE_INTEGER => self.at::<i32>(row).into(),
+                DUCKDB_TYPE_DUCKDB_TYPE_BIGINT => self.at::<i64>(row).into(),
                 DUCKDB_TYPE_DUCKDB_TYPE_FLOAT => f64::from(self.at::<f32>(row)).into(),
                 DUCKDB_TYPE_DUCKDB_TYPE_DOUBLE => self.at::<f64>(row).into(),
                 DUCKDB_TYPE_DUCKDB_TYPE_VARCHAR => str::from_utf8(self.bytes(row))?.into(),

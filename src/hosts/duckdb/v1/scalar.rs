@@ -86,20 +86,37 @@ unsafe extern "C-unwind" fn evaluate(info: duckdb_function_info, chunk: duckdb_d
             let input = |index| InputVector::argument(&chunk, index);
             let inputs: Vec<_> = contain(|| Ok((0..duckdb_data_chunk_get_column_count(chunk)).map(input).collect()))?;
             let mut output = Output::new(FlatVector::new(result), &scalar.returns, rows)?;
-            let Body::Plain(body) = &scalar.body else {
-                let body =
-                    duckdb_scalar_function_get_bind_data(info).cast::<Prepared>().as_ref().context("not prepared")?;
-                return output.write(0, &contain(|| body(&inputs[1].all(rows)?))?);
-            };
-            let mut arguments = Vec::new();
-            (0..rows).try_for_each(|row| {
-                let value = contain(|| {
-                    arguments.clear();
-                    inputs.iter().try_for_each(|input| input.get(row).map(|argument| arguments.push(argument)))?;
-                    body(&arguments)
-                })?;
-                output.set(row, &value)
-            })
+            match &scalar.body {
+                Body::Plain(body) => {
+                    let mut arguments = Vec::new();
+                    for row in 0..rows {
+                        let value = contain(|| {
+                            arguments.clear();
+                            for input in &inputs {
+                                arguments.push(input.get(row)?);
+                            }
+                            body(&arguments)
+                        })?;
+                        output.set(row, &value)?;
+                    }
+                }
+                Body::Prepared(_) => {
+                    let prepared = duckdb_scalar_function_get_bind_data(info).cast::<Prepared>();
+                    let body = prepared.as_ref().context("not prepared")?;
+                    output.write(0, &contain(|| body(&inputs[1].all(rows)?))?)?;
+                }
+                Body::Batched(body) => {
+                    let arguments = |row| inputs.iter().map(|input| input.get(row)).collect();
+                    let mut done = 0;
+                    while done < rows {
+                        let results = contain(|| body(&mut (done..rows).map(arguments)))?;
+                        let cells = contain(|| Ok(results.cells()))?;
+                        output.write(done, &cells)?;
+                        done += cells.rows();
+                    }
+                }
+            }
+            Ok(())
         };
         reported(work(), |message| duckdb_scalar_function_set_error(info, message));
     }
