@@ -1,8 +1,8 @@
 //! One scan of a source. Threads claim its parts in order, and each turns its part into validated batches.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -129,8 +129,9 @@ impl Schedule {
 /// DuckDB keeps buffers for each claim until it can put them in order, so thousands of small parts go some to a claim.
 fn claims(parts: &[(usize, Range<i64>)]) -> Vec<Range<usize>> {
     /// Enough to keep all threads busy.
-    const CLAIMS: usize = 128;
-    let most_parts = parts.len().div_ceil(CLAIMS);
+    const CLAIMS_PER_CORE: usize = 4;
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let most_parts = parts.len().div_ceil(CLAIMS_PER_CORE * *CORES);
     let mut claims: Vec<Range<usize>> = Vec::new();
     let mut runs = 0;
     for (position, (_, ids)) in parts.iter().enumerate() {

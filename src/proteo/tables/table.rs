@@ -1,5 +1,6 @@
 //! A grain and some columns, bound to a source.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
@@ -133,6 +134,13 @@ impl RunTable {
         (reading, Arc::new(query))
     }
 
+    /// By another scan of the query, or by a later query of a command. `convert` reads the runs and nothing else.
+    fn will_be_read_again(&self, statement: &Statement) -> Result<bool> {
+        let has_scanned = statement.once(&self.paths.join("\0"), || Ok(AtomicBool::new(false)))?;
+        let may_be_converting = !has_scanned.swap(true, Ordering::Relaxed) && self.grain == Grain::Run;
+        Ok(Arc::strong_count(&self.twins) > 1 || (statement.is_held() && !may_be_converting))
+    }
+
     fn source_during(&self, statement: &Arc<Statement>) -> Result<Source> {
         Source::find(self.source.storage.during(statement), &self.paths)
     }
@@ -156,10 +164,9 @@ impl Table for RunTable {
         let number = if selection.shard.1 > 1 || self.ignore_errors { Source::number } else { Source::number_loosely };
         let numbering = number(self.source_during(statement)?, selection.horizon())?;
         let ids = selection.ids(numbering.total());
-        let will_be_read_again = statement.is_held() || Arc::strong_count(&self.twins) > 1;
         let is_whole = matches!(&ids[..], [only] if *only == (0..numbering.total()));
         let mut sharing = None;
-        if will_be_read_again && is_whole && reading.request.extras.iter().all(Option::is_none) {
+        if self.will_be_read_again(statement)? && is_whole && reading.request.extras.iter().all(Option::is_none) {
             sharing = Some(Sharing::of(statement, &self.paths, &reading, self.ignore_errors)?);
         }
         let schedule = Schedule::new(Arc::new(numbering), reading, &ids);
