@@ -8,7 +8,7 @@ mod subjects;
 mod views;
 
 pub use definitions::sqlite_views;
-pub use macros::macro_definitions;
+pub use macros::{macros_over_views, other_macros};
 pub use subjects::Catalog;
 pub use views::views;
 

@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 import iter_expand
+from iter_expand._core.sql import hold_sources
 from raw_writer import write_set
 from support import make_run, one, rows, study_runs, unix_only, write
 
@@ -85,6 +86,17 @@ def test_a_later_scan_fails_if_a_file_is_no_longer_what_it_was(db, change):
     rewrite = lambda: write([make_run(T_total=2.0)])  # noqa: E731
     with pytest.raises(duckdb.Error, match=r"runs\.parquet.*changed"):
         two_scans(db, "runs.parquet", path.unlink if change == "removed" else rewrite, "T_total")
+
+
+def test_a_command_sees_one_snapshot_and_other_databases_their_own(db):
+    Path("camp").mkdir()
+    write([make_run()], "camp/a.parquet")
+    count = "SELECT count(*) FROM read_runs('camp')"
+    # Each database numbers its connections alike.
+    with iter_expand.connect() as other:
+        assert one(hold_sources(db), count) == 1
+        write([make_run()], "camp/b.parquet")
+        assert (one(db, count), one(other, count)) == (1, 2)
 
 
 def test_connections_do_not_share_a_snapshot(db):

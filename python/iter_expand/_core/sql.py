@@ -62,7 +62,9 @@ def quiet_connection() -> duckdb.DuckDBPyConnection:
 
 def hold_sources(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     """Until it is closed, the connection sees each source as it first saw it, even if jobs still write to it."""
-    return connection.execute("PREPARE iter_held AS FROM iter_hold_sources('')")
+    is_pinned = value_of(connection, "SELECT iter_expand_api()") == "v2"
+    holding = "FROM iter_hold_sources('')" if is_pinned else "SELECT iter_hold_sources()"
+    return connection.execute(f"PREPARE iter_held AS {holding}")
 
 
 @cache

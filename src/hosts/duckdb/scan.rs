@@ -48,7 +48,7 @@ impl Bound {
 
 /// A connection runs one statement at a time, and DuckDB keeps each scan's `Running` until that statement has ended.
 /// So the scans of a connection that are alive together are those of one statement.
-fn running_statement(connection: usize) -> Arc<Statement> {
+pub fn running_statement(connection: usize) -> Arc<Statement> {
     static RUNNING: Mutex<Vec<(usize, Weak<Statement>)>> = Mutex::new(Vec::new());
     let mut running = locked(&RUNNING);
     running.retain(|(_, statement)| statement.strong_count() > 0);

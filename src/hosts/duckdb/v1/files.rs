@@ -1,6 +1,7 @@
 //! DuckDB's file system, through which `enable_external_access` and `allowed_directories` hold for us too.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use libduckdb_sys::*;
@@ -12,7 +13,21 @@ use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
 /// The files of one connection. A query plan holds this, and DuckDB runs no plan after its connection has closed.
-pub struct ContextFiles(pub Owned<_duckdb_client_context>);
+pub struct ContextFiles {
+    pub context: Owned<_duckdb_client_context>,
+    pub database: Database,
+}
+
+/// Tells the databases of one process apart, as each numbers its connections from 1.
+#[derive(Clone, Copy)]
+pub struct Database(usize);
+
+impl Database {
+    pub fn next() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        Database(COUNT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 // SAFETY: the context is only asked for its settings and its file system, as by DuckDB's own scans from all threads.
 unsafe impl Send for ContextFiles {}
@@ -24,7 +39,8 @@ impl ContextFiles {
         // SAFETY: each handle is created here and owned. The file system's wrapper stores the last error, so every
         // call gets its own; a file does not depend on the wrapper that opened it.
         unsafe {
-            let system = Owned::new(duckdb_client_context_get_file_system(self.0.raw()), duckdb_destroy_file_system);
+            let system =
+                Owned::new(duckdb_client_context_get_file_system(self.context.raw()), duckdb_destroy_file_system);
             let options = Owned::new(duckdb_create_file_open_options(), duckdb_destroy_file_open_options);
             duckdb_file_open_options_set_flag(options.raw(), duckdb_file_flag_DUCKDB_FILE_FLAG_READ, true);
             let open = |file| _ = duckdb_file_system_open(system.raw(), c_string(path).as_ptr(), options.raw(), file);
@@ -41,7 +57,8 @@ impl ContextFiles {
 impl FileSystem for ContextFiles {
     fn connection(&self) -> usize {
         // SAFETY: the context is alive.
-        unsafe { duckdb_client_context_get_connection_id(self.0.raw()) as usize }
+        let within_database = unsafe { duckdb_client_context_get_connection_id(self.context.raw()) } as usize;
+        (self.database.0 << 32) + within_database
     }
 
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
@@ -55,7 +72,7 @@ impl FileSystem for ContextFiles {
     fn setting(&self, name: &str) -> Option<String> {
         // SAFETY: the context is alive, and the value is ours.
         let value = unsafe {
-            take_value(duckdb_client_context_get_config_option(self.0.raw(), c_string(name).as_ptr(), &mut 0))
+            take_value(duckdb_client_context_get_config_option(self.context.raw(), c_string(name).as_ptr(), &mut 0))
         };
         value.ok()?.as_text().filter(|text| !text.is_empty()).map(String::from)
     }

@@ -1,17 +1,18 @@
 //! What `LOAD` does.
 
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use duckdb::Connection;
 use libduckdb_sys::*;
 
 use super::calls::{borrowed_string, filled, guard};
-use super::{releases, scalar, table, vector};
+use super::files::Database;
+use super::{hold, releases, scalar, table, vector};
 use crate::api::{panics, quote};
 use crate::catalog::{self, Catalog};
 use crate::hosts::duckdb::PINNED_RELEASE;
-use crate::hosts::duckdb::hold::HOLD;
 use crate::hosts::duckdb::v2::behind_macro;
 
 /// # Safety
@@ -41,7 +42,9 @@ unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()
     if is_pinned {
         catalog.api = "v2";
     } else {
-        catalog.functions().chain([&HOLD]).try_for_each(|function| table::register(&raw, function))?;
+        let database = Database::next();
+        catalog.functions().try_for_each(|function| table::register(&raw, function, database))?;
+        hold::register(&raw, database)?;
     }
     for function in catalog::scalars(catalog) {
         let name =
@@ -51,7 +54,23 @@ unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()
     // This API can put macros only into a database. They get one in memory, so that the user's is never written to.
     let name = free_database_name(&connection)?;
     connection.execute_batch(&format!("ATTACH ':memory:' AS {name} (READ_WRITE)"))?;
-    Ok(connection.execute_batch(&format!("BEGIN; {} COMMIT", catalog::macro_definitions(catalog, &name)))?)
+    create_macros(&connection, catalog, &name)
+}
+
+/// This is most of the time that `LOAD` takes, so a second thread does half of it.
+fn create_macros(connection: &Connection, catalog: Catalog, database: &str) -> Result<()> {
+    let others = catalog::other_macros(catalog, database);
+    let others = others.as_str();
+    let second = connection.try_clone()?;
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, move || second.execute_batch(others));
+        connection.execute_batch(&catalog::macros_over_views(catalog, database))?;
+        match helper {
+            Ok(helper) => Ok(helper.join().ok().context("creating the macros panicked")??),
+            // A login node may allow no further thread.
+            Err(_) => Ok(connection.execute_batch(others)?),
+        }
+    })
 }
 
 /// `iter`, unless the user has a database of that name.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod files;
+mod hold;
 mod load;
 mod read;
 mod releases;

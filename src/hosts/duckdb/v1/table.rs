@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use libduckdb_sys::*;
 
 use super::calls::{c_string, filled, guard, reported};
-use super::files::ContextFiles;
+use super::files::{ContextFiles, Database};
 use super::types::{parameter_type, result_type, take_value};
 use super::vector::FlatVector;
 use crate::api::{Arguments, Cursor, Files, Function, Parameter, Type, contain, paths};
@@ -19,17 +19,25 @@ use crate::hosts::duckdb::scan::{Bound, Running};
 type Local = Option<Box<dyn Cursor>>;
 type NextChunk = unsafe extern "C" fn(duckdb_function_info, duckdb_data_chunk);
 
-pub fn register(connection: &Owned<_duckdb_connection>, function: &'static Function) -> Result<()> {
+/// What DuckDB keeps with a function.
+#[derive(Clone, Copy)]
+struct Registered {
+    function: &'static Function,
+    database: Database,
+}
+
+pub fn register(connection: &Owned<_duckdb_connection>, function: &'static Function, database: Database) -> Result<()> {
     // This API has no optional arguments by position, so a function with a path gets a second form.
     // DuckDB 1.5 keeps only the first.
     if function.options.contains(&Parameter::PATH) {
-        register_form(connection, function, true)?;
+        register_form(connection, Registered { function, database }, true)?;
     }
-    register_form(connection, function, false)
+    register_form(connection, Registered { function, database }, false)
 }
 
-fn register_form(connection: &Owned<_duckdb_connection>, function: &'static Function, has_path: bool) -> Result<()> {
-    // SAFETY: DuckDB copies names and types. The extra info is static, and `bind` reads it back as what it is.
+fn register_form(connection: &Owned<_duckdb_connection>, registered: Registered, has_path: bool) -> Result<()> {
+    let function = registered.function;
+    // SAFETY: DuckDB copies names and types, and owns the extra info, which `bind` reads back as what it is.
     // DuckDB is C++, so it can call a function that unwinds.
     unsafe {
         let handle = Owned::new(duckdb_create_table_function(), duckdb_destroy_table_function);
@@ -45,7 +53,7 @@ fn register_form(connection: &Owned<_duckdb_connection>, function: &'static Func
                 parameter_type(&(option.ty)()).raw(),
             );
         }
-        duckdb_table_function_set_extra_info(handle.raw(), std::ptr::from_ref(function).cast_mut().cast(), None);
+        duckdb_table_function_set_extra_info(handle.raw(), boxed(registered), Some(drop_boxed::<Registered>));
         duckdb_table_function_supports_projection_pushdown(handle.raw(), true);
         duckdb_table_function_set_bind(handle.raw(), Some(bind));
         duckdb_table_function_set_init(handle.raw(), Some(init));
@@ -67,7 +75,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
     // SAFETY: `info` is valid during the callback. Parameters and the context are ours to destroy.
     unsafe {
         let work = || {
-            let function = &*duckdb_bind_get_extra_info(info).cast::<Function>();
+            let Registered { function, database } = *duckdb_bind_get_extra_info(info).cast();
             let mut arguments =
                 Arguments { source: paths(&take_value(duckdb_bind_get_parameter(info, 0))?)?, ..Arguments::default() };
             for &option in function.options {
@@ -80,7 +88,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
             }
             let context =
                 filled(|raw| duckdb_table_function_get_client_context(info, raw), duckdb_destroy_client_context);
-            let files: Files = Arc::new(ContextFiles(context));
+            let files: Files = Arc::new(ContextFiles { context, database });
             let bound = Bound::new(function, &files, &arguments)?;
             for heading in &bound.headings {
                 duckdb_bind_add_result_column(info, c_string(&heading.name).as_ptr(), result_type(&heading.ty).raw());
