@@ -103,28 +103,43 @@ impl Hybrid {
         Ok(matches!(run, Run::Repeated(own) if own == u32::from(value)) && self.left >= count)
     }
 
-    /// Adds the words of the dictionary at the next `count` positions.
+    /// Adds the words of the dictionary at the next `count` positions. They are unpacked first and looked up in a
+    /// loop of its own, so that many lookups in a large dictionary can wait for memory at once.
     pub fn pick<T: Clone>(&mut self, dictionary: &[T], mut count: usize, values: &mut Vec<T>) -> Result<()> {
         const MISSING: &str = "a value is missing from its dictionary";
-        let first = dictionary.first().context(MISSING)?;
-        let mut is_missing = false;
-        let mut word = |position: u32| match dictionary.get(position as usize) {
-            Some(word) => word.clone(),
-            None => {
-                is_missing = true;
-                first.clone()
-            }
-        };
+        let mut buffer = [0; 512];
         while count > 0 {
-            let (run, length) = self.take(count)?;
+            let (run, length) = self.take(count.min(buffer.len()))?;
             match run {
-                Run::Repeated(position) => values.resize(values.len() + length, word(position)),
-                Run::Packed(bit) => values.extend(self.unpacked(bit, length).map(&mut word)),
+                Run::Repeated(position) => {
+                    values.resize(values.len() + length, dictionary.get(position as usize).context(MISSING)?.clone());
+                }
+                Run::Packed(bit) => {
+                    let positions = &mut buffer[..length];
+                    self.unpack(bit, positions);
+                    let size = dictionary.len().try_into().unwrap_or(u32::MAX);
+                    ensure!(positions.iter().fold(true, |all, &position| all & (position < size)), MISSING);
+                    values.extend(positions.iter().map(|&position| dictionary[position as usize].clone()));
+                }
             }
             count -= length;
         }
-        ensure!(!is_missing, MISSING);
         Ok(())
+    }
+
+    /// Whole groups of eight go through a loop that is compiled for their width.
+    fn unpack(&self, first_bit: usize, numbers: &mut [u32]) {
+        let one_by_one = |start: usize, numbers: &mut [u32]| {
+            let unpacked = self.unpacked(first_bit + start * self.width, numbers.len());
+            numbers.iter_mut().zip(unpacked).for_each(|(slot, number)| *slot = number);
+        };
+        let starts_a_byte = |index: &usize| (first_bit + index * self.width).is_multiple_of(8);
+        let head = (0..8).find(starts_a_byte).unwrap_or(0).min(numbers.len());
+        one_by_one(0, &mut numbers[..head]);
+        let packed = &self.encoded[(first_bit + head * self.width) / 8..];
+        let unpack_groups = UNPACK_GROUPS.get(self.width - 1);
+        let done = head + unpack_groups.map_or(0, |unpack| unpack(packed, &mut numbers[head..]));
+        one_by_one(done, &mut numbers[done..]);
     }
 
     /// Fills `levels` with the first values. Their width must be at most 8.
@@ -154,6 +169,29 @@ impl Hybrid {
 #[cold]
 fn last_word(encoded: &[u8], start: usize) -> u64 {
     encoded[start..].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+type UnpackGroups = fn(&[u8], &mut [u32]) -> usize;
+
+macro_rules! for_widths {
+    ($($width:literal)*) => { &[$(unpack_groups::<$width>),*] };
+}
+
+/// By width, from 1. Writers end a dictionary at about 1 MB, so wider positions are rare.
+const UNPACK_GROUPS: &[UnpackGroups] = for_widths!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20);
+
+/// Gives how many numbers it has unpacked. It stops before the last eight bytes, as it loads that many at a time.
+fn unpack_groups<const WIDTH: usize>(packed: &[u8], numbers: &mut [u32]) -> usize {
+    let mut done = 0;
+    for (group, bytes) in numbers.as_chunks_mut::<8>().0.iter_mut().zip(packed.windows(WIDTH + 8).step_by(WIDTH)) {
+        for (index, number) in group.iter_mut().enumerate() {
+            let bit = index * WIDTH;
+            let word = bytes[bit / 8..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+            *number = (word >> (bit % 8)) as u32 & ((1 << WIDTH) - 1);
+        }
+        done += 8;
+    }
+    done
 }
 
 /// Up to three lists deep, repetition levels have one of these widths.

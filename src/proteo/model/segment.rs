@@ -59,8 +59,8 @@ impl Batch {
     /// Calls `each` with every group of these runs, as a segment of no iterations and all of the run's stages.
     #[inline]
     pub fn each_group(&self, runs: Range<usize>, mut each: impl FnMut(Segment, bool)) {
-        let groups = &self[Field::TotalGroups].wholes;
-        let stages = &self[Field::TotalStages].wholes;
+        let groups = self[Field::TotalGroups].wholes.as_slice();
+        let stages = self[Field::TotalStages].wholes.as_slice();
         let before = |counts: &[i64]| counts[..runs.start].iter().sum::<i64>() as u32;
         let mut group = before(groups);
         let mut first_stage = before(stages);
@@ -82,8 +82,8 @@ impl Batch {
         if runs.is_empty() {
             return;
         }
-        let starts = &self[Field::TIter].offsets[1];
-        let asynchronous = &self[Field::AsynchIters].wholes;
+        let starts = self[Field::TIter].offsets[1].as_slice();
+        let asynchronous = self[Field::AsynchIters].wholes.as_slice();
         // A section is the iterations that a group recorded in one phase. The async ones are the group's last.
         let add_section = |phase: Segment, start: u32, end: u32, segments: &mut Vec<Segment>| {
             let position = phase.group as usize;

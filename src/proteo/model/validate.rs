@@ -172,9 +172,12 @@ fn iterations(batch: &Batch, report: Report) {
     if !batch.fields.has_counts() {
         return;
     }
-    let starts = &batch[Field::TIter].offsets[1];
-    let asynchronous = &batch[Field::AsynchIters].wholes;
+    let starts = batch[Field::TIter].offsets[1].as_slice();
+    let asynchronous = batch[Field::AsynchIters].wholes.as_slice();
     let has_stages = batch.fields.has(Field::TStages) && !has_plain_stages(batch);
+    if !has_stages && has_plain_async_counts(batch) {
+        return;
+    }
     batch.each_group(0..batch.count(), |at, is_last| {
         let run = at.run as usize;
         let group = at.group_idx as usize;
@@ -190,6 +193,15 @@ fn iterations(batch: &Batch, report: Report) {
     });
 }
 
+/// No group has more async iterations than it recorded, and no run's last group has any.
+fn has_plain_async_counts(batch: &Batch) -> bool {
+    let starts = &batch[Field::TIter].offsets[1];
+    let Store { offsets, wholes: counts, .. } = &batch[Field::AsynchIters];
+    let recorded = starts[1..].iter().zip(starts).map(|(end, start)| i64::from(end - start));
+    let odd = recorded.zip(counts).fold(0, |odd, (recorded, &count)| odd | count | recorded.wrapping_sub(count));
+    odd >= 0 && offsets[0][1..].iter().all(|&end| counts[end as usize - 1] == 0)
+}
+
 #[cold]
 fn async_count(count: i64, recorded: i64) -> String {
     match count {
@@ -202,14 +214,17 @@ fn async_count(count: i64, recorded: i64) -> String {
 /// The usual case, which a few passes without branches show: no phases, and every iteration has its run's stages.
 fn has_plain_stages(batch: &Batch) -> bool {
     let store = &batch[Field::TStages];
-    let is_even = |(run, &stages): (usize, &i64)| {
-        let groups = store.range(0, run);
-        let starts = &store.offsets[2][store.offsets[1][groups.start] as usize..=store.offsets[1][groups.end] as usize];
-        starts[1..].iter().zip(starts).fold(0, |odd, (end, start)| odd | ((end - start) ^ stages as u32)) == 0
+    let mut run = 0;
+    let is_even = |alike: &[i64]| {
+        let first = store.offsets[1][store.offsets[0][run] as usize] as usize;
+        run += alike.len();
+        let end = store.offsets[1][store.offsets[0][run] as usize] as usize;
+        let starts = &store.offsets[2][first..=end];
+        starts[1..].iter().zip(starts).fold(0, |odd, (end, start)| odd | ((end - start) ^ alike[0] as u32)) == 0
     };
     !batch[Field::PhaseStages].has_values()
         && store.offsets[1] == batch[Field::TIter].offsets[1]
-        && batch[Field::TotalStages].wholes.iter().enumerate().all(is_even)
+        && batch[Field::TotalStages].wholes.chunk_by(i64::eq).all(is_even)
 }
 
 fn stage_mismatch(run: Run, group: usize) -> Option<String> {

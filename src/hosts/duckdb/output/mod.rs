@@ -208,7 +208,7 @@ impl<'a, V: Vector> Output<'a, V> {
         match to.repeats {
             None => slots.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry),
             // A whole block is written for each cell, and the next cell overwrites the excess. That seldom branches.
-            Some(repeats) if repeats.are_short() && size_of::<T>() <= 8 => {
+            Some(repeats) if repeats.are_short() && size_of::<T>() <= 4 => {
                 const BLOCK: usize = 16;
                 for (rows, entry) in repeats.ranges().zip(entries) {
                     match slots.get_mut(rows.start..).and_then(<[T]>::first_chunk_mut::<BLOCK>) {
@@ -220,7 +220,8 @@ impl<'a, V: Vector> Output<'a, V> {
             Some(repeats) if repeats.are_short() => {
                 let entries: Vec<T> = entries.collect();
                 for (slot, &owner) in slots.iter_mut().zip(repeats.owners()) {
-                    *slot = entries.get(owner as usize).copied().unwrap_or_default();
+                    let Some(entry) = entries.get(owner as usize) else { bail!("a row lacks its cell") };
+                    *slot = *entry;
                 }
             }
             Some(repeats) => {
@@ -239,18 +240,19 @@ impl<'a, V: Vector> Output<'a, V> {
             return Ok(());
         }
         let mask = self.mask()?;
-        let mut clear_if =
-            |cell, rows: Range<usize>| clear(mask, to.start + rows.start..to.start + rows.end, is_null(cell));
         match to.repeats {
-            None => cells.iter().enumerate().for_each(|(row, cell)| clear_if(cell, row..row + 1)),
-            Some(repeats) => cells.iter().zip(repeats.ranges()).for_each(|(cell, rows)| clear_if(cell, rows)),
+            None => clear_stretches(mask, to.start, cells.iter().map(|cell| (1, is_null(cell)))),
+            Some(repeats) => {
+                let stretches = repeats.ranges().zip(cells).map(|(rows, cell)| (rows.len(), is_null(cell)));
+                clear_stretches(mask, to.start, stretches);
+            }
         }
         Ok(())
     }
 
     fn set_null(&mut self, row: usize) -> Result<()> {
         ensure!(row < self.capacity, "a row is past the end of its vector");
-        clear(self.mask()?, row..row + 1, true);
+        clear_stretches(self.mask()?, row, [(1, true)].into_iter());
         match self.ty {
             // DuckDB expects the fields of a NULL struct to be NULL.
             Type::Struct(fields) => (0..fields.len()).try_for_each(|index| self.field(index)?.set_null(row)),
@@ -320,14 +322,24 @@ pub fn string_entry(length: u32, rest: &[u8]) -> Pair {
     [bits as u64, (bits >> 64) as u64]
 }
 
-/// Marks these rows as NULL if `is_null`, without branching on that.
+/// Marks rows as NULL from `start` on. Each stretch is a number of rows, and whether they are. A word of the mask is
+/// put together first, and written once.
 #[inline]
-fn clear(mask: &mut [u64], mut rows: Range<usize>, is_null: bool) {
-    while !rows.is_empty() {
-        let count = (64 - rows.start % 64).min(rows.len());
-        if let Some(word) = mask.get_mut(rows.start / 64) {
-            *word &= !(((u64::MAX >> (64 - count)) << (rows.start % 64)) * u64::from(is_null));
+fn clear_stretches(mask: &mut [u64], start: usize, stretches: impl Iterator<Item = (usize, bool)>) {
+    let mut words = mask.iter_mut().skip(start / 64);
+    let mut clear = |nulls: u64| words.next().into_iter().for_each(|word| *word &= !nulls);
+    let mut nulls = 0;
+    let mut filled = start % 64;
+    for (rows, is_null) in stretches {
+        let pattern = if is_null { u64::MAX } else { 0 };
+        // The pattern goes on to the end of the word, where the next stretch overwrites it.
+        nulls ^= (nulls ^ pattern) & (u64::MAX << filled);
+        filled += rows;
+        while filled >= 64 {
+            clear(nulls);
+            nulls = pattern;
+            filled -= 64;
         }
-        rows.start += count;
     }
+    clear(nulls & !(u64::MAX << filled));
 }
