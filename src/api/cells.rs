@@ -83,13 +83,17 @@ impl Repeats {
     /// Each row's cell.
     pub fn owners(&self) -> &[u32] {
         self.owners.get_or_init(|| {
-            let mut owners = vec![0; self.rows()];
-            self.ends.iter().for_each(|&end| owners.get_mut(end as usize).into_iter().for_each(|step| *step = 1));
-            let mut owner = 0;
-            for step in &mut owners {
-                owner += *step;
-                *step = owner;
+            // A whole block is written for each cell, and the next cell overwrites the excess. That seldom branches.
+            const BLOCK: usize = 16;
+            let mut owners = vec![0; self.rows() + BLOCK];
+            for (rows, owner) in self.ranges().zip(0..) {
+                if rows.len() <= BLOCK {
+                    owners[rows.start..][..BLOCK].fill(owner);
+                } else {
+                    owners[rows].fill(owner);
+                }
             }
+            owners.truncate(self.rows());
             owners
         })
     }

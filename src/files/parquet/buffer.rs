@@ -12,7 +12,7 @@ use crate::api::locked;
 /// The buffers of columns that have been closed. Smaller ones are cheap to get anew.
 static SPARE: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 const LEAST_SPARE_BYTES: usize = 64 << 10;
-const MOST_SPARE_BYTES: usize = 12 << 20;
+const MOST_SPARE_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct PageBuffer(Bytes);

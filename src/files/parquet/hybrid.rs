@@ -105,21 +105,28 @@ impl Hybrid {
 
     /// Adds the words of the dictionary at the next `count` positions. They are unpacked first and looked up in a
     /// loop of its own, so that many lookups in a large dictionary can wait for memory at once.
-    pub fn pick<T: Clone>(&mut self, dictionary: &[T], mut count: usize, values: &mut Vec<T>) -> Result<()> {
+    pub fn pick<Word: Clone, T: Clone>(
+        &mut self,
+        dictionary: &[Word],
+        value: impl Fn(Word) -> T,
+        mut count: usize,
+        values: &mut Vec<T>,
+    ) -> Result<()> {
         const MISSING: &str = "a value is missing from its dictionary";
         let mut buffer = [0; 512];
         while count > 0 {
             let (run, length) = self.take(count.min(buffer.len()))?;
             match run {
                 Run::Repeated(position) => {
-                    values.resize(values.len() + length, dictionary.get(position as usize).context(MISSING)?.clone());
+                    let word = dictionary.get(position as usize).context(MISSING)?;
+                    values.resize(values.len() + length, value(word.clone()));
                 }
                 Run::Packed(bit) => {
                     let positions = &mut buffer[..length];
                     self.unpack(bit, positions);
                     let size = dictionary.len().try_into().unwrap_or(u32::MAX);
                     ensure!(positions.iter().fold(true, |all, &position| all & (position < size)), MISSING);
-                    values.extend(positions.iter().map(|&position| dictionary[position as usize].clone()));
+                    values.extend(positions.iter().map(|&position| value(dictionary[position as usize].clone())));
                 }
             }
             count -= length;
@@ -236,8 +243,8 @@ mod tests {
         assert!(hybrid().fill(&mut [0; 12]).is_err());
         assert!(hybrid().repeats(2, 3).unwrap());
         assert!(!hybrid().repeats(2, 4).unwrap());
-        assert!(hybrid().pick(&['a', 'b', 'c'], 6, &mut Vec::new()).is_ok());
-        assert!(hybrid().pick(&['a', 'b', 'c'], 7, &mut Vec::new()).is_err());
+        assert!(hybrid().pick(&['a', 'b', 'c'], u32::from, 6, &mut Vec::new()).is_ok());
+        assert!(hybrid().pick(&['a', 'b', 'c'], u32::from, 7, &mut Vec::new()).is_err());
     }
 
     proptest! {
@@ -258,7 +265,7 @@ mod tests {
             let mut hybrid = Hybrid::new(encoded.clone(), width).unwrap();
             let mut picked = Vec::new();
             hybrid.skip(skipped).unwrap();
-            hybrid.pick(&(0..4096).collect::<Vec<u64>>(), numbers.len() - skipped, &mut picked).unwrap();
+            hybrid.pick(&(0..4096).collect::<Vec<u32>>(), u64::from, numbers.len() - skipped, &mut picked).unwrap();
             prop_assert_eq!(&picked, &numbers[skipped..]);
 
             if width <= 8 {

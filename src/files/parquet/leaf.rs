@@ -85,7 +85,12 @@ impl Leaf {
 
     fn reader<T: Primitive>(&self, pages: Pages) -> Box<dyn LeafReader> {
         let entries = Entries { pages, nesting: self.nesting.clone(), dictionary: None, page: Page::default(), row: 0 };
-        Box::new(Typed::<T> { entries, descriptor: self.descriptor.clone(), dictionary: Vec::new(), decoder: None })
+        Box::new(Typed::<T> {
+            entries,
+            descriptor: self.descriptor.clone(),
+            dictionary: T::Dictionary::default(),
+            decoder: None,
+        })
     }
 }
 
@@ -96,6 +101,7 @@ struct Entries {
     page: Page,
     pages: Pages,
     nesting: Nesting,
+    /// Until it is read.
     dictionary: Option<PageHeader>,
     /// The row that starts at the next entry.
     row: usize,
@@ -180,10 +186,10 @@ impl Entries {
 struct Typed<T: Primitive> {
     /// Of the current page, with the entry whose value comes next. It is dropped before `entries`, as `page` is.
     decoder: Option<(Values<T>, usize)>,
+    /// Empty until a page needs it. It too is dropped before `entries`.
+    dictionary: T::Dictionary,
     entries: Entries,
     descriptor: ColumnDescPtr,
-    /// Empty until a page needs it.
-    dictionary: Vec<T::T>,
 }
 
 impl<T: Primitive> LeafReader for Typed<T> {
@@ -234,12 +240,11 @@ impl<T: Primitive> Typed<T> {
         let count = self.entries.values_among(0..self.entries.page.header.entries);
         let Entries { pages, page, dictionary, .. } = &mut self.entries;
         let encoding = page.header.encoding()?;
-        if matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY) && self.dictionary.is_empty() {
-            let header = dictionary.context("its dictionary is missing")?;
-            let bytes = pages.content(&header)?;
-            ensure!(header.entries <= bytes.len() / 4, "its dictionary is cut short");
-            let mut words = Values::<T>::new(&self.descriptor, Encoding::PLAIN, bytes, header.entries)?;
-            words.read(0, header.entries, &[], &mut self.dictionary).context("its dictionary is cut short")?;
+        if matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+            && let Some(header) = dictionary.take()
+        {
+            let words = T::dictionary(&self.descriptor, pages.lasting_content(&header)?, header.entries);
+            self.dictionary = words.context("its dictionary is cut short")?;
         }
         let bytes = page.values.take().map_or_else(|| pages.content(&page.header), Ok)?;
         Values::new(&self.descriptor, encoding, bytes, count)

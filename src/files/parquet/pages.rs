@@ -111,6 +111,8 @@ pub struct Pages {
     held: Range<u64>,
     /// What was decompressed last.
     unpacked: PageBuffer,
+    /// What holds the dictionary.
+    lasting: PageBuffer,
 }
 
 impl Pages {
@@ -135,6 +137,7 @@ impl Pages {
             window: PageBuffer::default(),
             held: 0..0,
             unpacked: PageBuffer::default(),
+            lasting: PageBuffer::default(),
         })
     }
 
@@ -203,6 +206,18 @@ impl Pages {
             Ok(())
         })?;
         Ok(self.unpacked.slice(0..length))
+    }
+
+    /// The same for a page that is used until the end of the chunk. Its buffer is set aside, to be used again then.
+    pub fn lasting_content(&mut self, page: &PageHeader) -> Result<Bytes> {
+        let content = self.content(page)?;
+        if self.codec.is_some() {
+            self.lasting = std::mem::take(&mut self.unpacked);
+        } else {
+            self.lasting = std::mem::take(&mut self.window);
+            self.held = 0..0;
+        }
+        Ok(content)
     }
 
     fn verified(&mut self, page: &PageHeader) -> Result<Bytes> {

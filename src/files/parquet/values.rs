@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use parquet::basic::Encoding;
-use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
 use parquet::encodings::decoding::{Decoder, get_decoder};
 use parquet::schema::types::ColumnDescPtr;
 
@@ -20,40 +20,71 @@ pub trait Primitive: DataType {
     /// Only numbers have it.
     const EXTEND: Option<Extend<Self::T>>;
 
+    type Dictionary: Default + Send;
+
+    fn dictionary(column: &ColumnDescPtr, bytes: Bytes, count: usize) -> Result<Self::Dictionary>;
+
+    fn pick(
+        positions: &mut Hybrid,
+        dictionary: &Self::Dictionary,
+        count: usize,
+        values: &mut Vec<Self::T>,
+    ) -> Result<()>;
+
     fn items(values: Vec<Self::T>) -> Items;
 }
 
-impl Primitive for DoubleType {
-    const EXTEND: Option<Extend<f64>> =
-        Some(|values, bytes| values.extend(bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes)));
+/// A dictionary of numbers is used where it lies.
+macro_rules! number {
+    ($physical:ty, $native:ty, $items:expr) => {
+        impl Primitive for $physical {
+            const EXTEND: Option<Extend<$native>> =
+                Some(|values, bytes| values.extend(bytes.as_chunks().0.iter().copied().map(<$native>::from_le_bytes)));
 
-    fn items(values: Vec<f64>) -> Items {
-        Items::Reals(values)
-    }
+            type Dictionary = Bytes;
+
+            fn dictionary(_: &ColumnDescPtr, bytes: Bytes, count: usize) -> Result<Bytes> {
+                ensure!(count <= bytes.len() / size_of::<$native>(), CUT_SHORT);
+                Ok(bytes.slice(..count * size_of::<$native>()))
+            }
+
+            fn pick(positions: &mut Hybrid, dictionary: &Bytes, count: usize, values: &mut Vec<$native>) -> Result<()> {
+                positions.pick(dictionary.as_chunks().0, <$native>::from_le_bytes, count, values)
+            }
+
+            fn items(values: Vec<$native>) -> Items {
+                $items(values)
+            }
+        }
+    };
 }
 
-impl Primitive for Int64Type {
-    const EXTEND: Option<Extend<i64>> =
-        Some(|values, bytes| values.extend(bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes)));
+number!(DoubleType, f64, Items::Reals);
+number!(Int64Type, i64, Items::Wholes);
+number!(Int32Type, i32, widened);
 
-    fn items(values: Vec<i64>) -> Items {
-        Items::Wholes(values)
-    }
-}
-
-impl Primitive for Int32Type {
-    const EXTEND: Option<Extend<i32>> =
-        Some(|values, bytes| values.extend(bytes.as_chunks().0.iter().copied().map(i32::from_le_bytes)));
-
-    fn items(values: Vec<i32>) -> Items {
-        Items::Wholes(values.into_iter().map(i64::from).collect())
-    }
+fn widened(values: Vec<i32>) -> Items {
+    Items::Wholes(values.into_iter().map(i64::from).collect())
 }
 
 impl Primitive for ByteArrayType {
-    const EXTEND: Option<Extend<Self::T>> = None;
+    const EXTEND: Option<Extend<ByteArray>> = None;
 
-    fn items(values: Vec<Self::T>) -> Items {
+    type Dictionary = Vec<ByteArray>;
+
+    fn dictionary(column: &ColumnDescPtr, bytes: Bytes, count: usize) -> Result<Vec<ByteArray>> {
+        // Each text starts with four bytes of length.
+        ensure!(count <= bytes.len() / 4, CUT_SHORT);
+        let mut words = Vec::new();
+        Values::<Self>::new(column, Encoding::PLAIN, bytes, count)?.read(0, count, &Vec::new(), &mut words)?;
+        Ok(words)
+    }
+
+    fn pick(positions: &mut Hybrid, words: &Vec<ByteArray>, count: usize, values: &mut Vec<ByteArray>) -> Result<()> {
+        positions.pick(words, |word| word, count, values)
+    }
+
+    fn items(values: Vec<ByteArray>) -> Items {
         Items::Texts(values)
     }
 }
@@ -82,7 +113,13 @@ impl<T: Primitive> Values<T> {
     }
 
     /// Passes over `skipped` values, and adds the next `count`.
-    pub fn read(&mut self, skipped: usize, count: usize, dictionary: &[T::T], values: &mut Vec<T::T>) -> Result<()> {
+    pub fn read(
+        &mut self,
+        skipped: usize,
+        count: usize,
+        dictionary: &T::Dictionary,
+        values: &mut Vec<T::T>,
+    ) -> Result<()> {
         match self {
             Values::Plain(bytes, extend) => {
                 let start = skipped * size_of::<T::T>();
@@ -93,7 +130,7 @@ impl<T: Primitive> Values<T> {
             Values::Picked(positions) => {
                 positions.skip(skipped)?;
                 values.reserve(count);
-                positions.pick(dictionary, count, values)?;
+                T::pick(positions, dictionary, count, values)?;
             }
             Values::Other(decoder) => {
                 ensure!(skipped == 0 || decoder.skip(skipped)? == skipped, CUT_SHORT);

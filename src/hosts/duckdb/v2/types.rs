@@ -29,7 +29,7 @@ impl<'a> Factory<'a> {
         self.0
     }
 
-    /// Plain types go by their ids, which spares the parser.
+    /// Plain types and lists go by their ids, which spares the parser.
     pub fn logical_type(self, ty: &Type) -> Result<Owned<_duckdb_v2_logical_type>> {
         let id = match ty {
             Type::Any => DUCKDB_V2_LOGICAL_TYPE_ID_ANY,
@@ -38,6 +38,7 @@ impl<'a> Factory<'a> {
             Type::BigInt => DUCKDB_V2_LOGICAL_TYPE_ID_BIGINT,
             Type::Double => DUCKDB_V2_LOGICAL_TYPE_ID_DOUBLE,
             Type::Text => DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
+            Type::List(item) => return self.list_type(item),
             _ => {
                 let sql = ty.sql();
                 // SAFETY: the factory is alive, and the new type is ours.
@@ -50,6 +51,24 @@ impl<'a> Factory<'a> {
         Ok(unsafe {
             own!(duckdb_v2_factory_create_type_from_id(self.0, id, null(), null(), 0), duckdb_v2_logical_type_destroy)
         }?)
+    }
+
+    fn list_type(self, item: &Type) -> Result<Owned<_duckdb_v2_logical_type>> {
+        let item = self.logical_type(if *item == Type::Any { &Type::Text } else { item })?;
+        // SAFETY: the factory is alive, DuckDB copies the one parameter, and what is made here is ours.
+        unsafe {
+            let parameter = own!(duckdb_v2_value_create_type(self.0, item.raw()), duckdb_v2_value_destroy)?;
+            Ok(own!(
+                duckdb_v2_factory_create_type_from_id(
+                    self.0,
+                    DUCKDB_V2_LOGICAL_TYPE_ID_LIST,
+                    null(),
+                    &parameter.raw(),
+                    1
+                ),
+                duckdb_v2_logical_type_destroy
+            )?)
+        }
     }
 
     /// The default of a parameter, from its SQL. What is not NULL, true or false goes as text, for the macro to cast.
