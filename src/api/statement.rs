@@ -4,11 +4,14 @@
 
 use std::any::{Any, TypeId};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use anyhow::Result;
 
 type Slot = Arc<Mutex<Option<Arc<dyn Any + Send + Sync>>>>;
+
+/// The statement that each DuckDB connection is running.
+static RUNNING: Mutex<Vec<(usize, Weak<Statement>)>> = Mutex::new(Vec::new());
 
 pub struct Statement {
     /// No other statement of this process has it, and it is never 0.
@@ -25,6 +28,23 @@ impl Statement {
             is_held: AtomicBool::new(false),
             slots: Mutex::default(),
         })
+    }
+
+    /// A DuckDB connection runs one statement at a time, and keeps each scan until that statement has ended. So the
+    /// scans of a connection that are alive together are those of one statement.
+    pub fn of_connection(connection: usize) -> Arc<Self> {
+        let mut running = locked(&RUNNING);
+        running.retain(|(_, statement)| statement.strong_count() > 0);
+        find(&running, connection).unwrap_or_else(|| {
+            let statement = Statement::start();
+            running.push((connection, Arc::downgrade(&statement)));
+            statement
+        })
+    }
+
+    pub fn held_by(connection: usize) -> Option<Arc<Self>> {
+        let running = find(&locked(&RUNNING), connection);
+        running.filter(|statement| statement.is_held())
     }
 
     /// Notes that it will stand for several statements of one job, as a command's do.
@@ -49,6 +69,10 @@ impl Statement {
         *slot = Some(value.clone());
         Ok(value)
     }
+}
+
+fn find(running: &[(usize, Weak<Statement>)], connection: usize) -> Option<Arc<Statement>> {
+    running.iter().filter(|(other, _)| *other == connection).find_map(|(_, statement)| statement.upgrade())
 }
 
 /// A panic ends its query, and leaves what a lock guards fit for the next one.

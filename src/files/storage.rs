@@ -38,8 +38,10 @@ enum Located {
 struct Latest<T>(Mutex<Option<(String, Arc<T>)>>);
 
 impl Storage {
+    /// A command plans its queries by the snapshot that it holds, so it lists a folder once.
     pub fn for_planning(host: &Files) -> Self {
-        Storage { host: host.clone(), statement: Statement::start(), is_planning: true }
+        let held = Statement::held_by(host.connection());
+        Storage { host: host.clone(), is_planning: held.is_none(), statement: held.unwrap_or_else(Statement::start) }
     }
 
     /// The same host's files, for a scan of this statement.

@@ -73,7 +73,7 @@ def summarize(
         parts = [path.with_name(f"{path.name}.{index}") for index in range(len(shares))]
         for part, content in zip(parts, run_all(_summarize_share, shares, "shares", scheduler), strict=True):
             part.write_bytes(content)
-        rows = f"SELECT {KEYS}, {MERGED} FROM read_parquet({exactly(parts)}) GROUP BY ALL"
+        rows = _merged(parts)
     connection.execute(
         f"""COPY (
             SELECT {FORMAT_VERSION} AS format_version, {text(site)} AS site, * FROM ({rows})
@@ -86,6 +86,18 @@ def _query(source: Source) -> str:
     read = ("groups", "resizes", "iterations", "resize_metrics")
     bindings = ", ".join(f"{name} AS NOT MATERIALIZED (FROM {source.rows(name)})" for name in read)
     return f"WITH {bindings}, keeps_negative AS (SELECT {source.include_negative}) FROM ({SUMMARIES})"
+
+
+def _merged(parts: list[Path]) -> str:
+    """Shares are consecutive runs, so many summaries are in one share only, and need no merging."""
+    return f"""WITH parts AS NOT MATERIALIZED (
+            SELECT *, hash({KEYS}, {LATER_KEYS}) AS key FROM read_parquet({exactly(parts)})
+        ), repeated AS (
+            SELECT key FROM parts GROUP BY key HAVING count(*) > 1
+        )
+        SELECT {KEYS}, {MERGED} FROM parts SEMI JOIN repeated USING (key) GROUP BY ALL
+        UNION ALL
+        SELECT * EXCLUDE (key) FROM parts ANTI JOIN repeated USING (key)"""
 
 
 def _summarize_share(share: Share) -> bytes:

@@ -1,13 +1,13 @@
 //! A table's way from binding to chunks, under either API.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Weak};
 
 use anyhow::Result;
 
 use super::hold::HOLD;
 use super::output::{Output, Vector};
-use crate::api::{Arguments, Condition, Cursor, Files, Function, Heading, Scan, Statement, Table, contain, locked};
+use crate::api::{Arguments, Condition, Cursor, Files, Function, Heading, Scan, Statement, Table, contain};
 
 /// A chunk is handed over early once its lists hold this many elements, so that long lists do not add up.
 const CHUNK_ELEMENTS: usize = 1 << 20;
@@ -35,29 +35,15 @@ impl Bound {
     pub fn new(function: &Function, files: &Files, arguments: &Arguments) -> Result<Self> {
         let table = (function.bind)(files, arguments)?;
         let connection = files.connection();
-        let held = (function.name == HOLD.name).then(|| running_statement(connection).hold());
+        let held = (function.name == HOLD.name).then(|| Statement::of_connection(connection).hold());
         Ok(Bound { headings: table.headings(), table, connection, _held: held })
     }
 
     pub fn start(&self, columns: Vec<usize>, conditions: &[Condition]) -> Result<Running> {
-        let statement = running_statement(self.connection);
+        let statement = Statement::of_connection(self.connection);
         let scan = self.table.scan(&statement, &columns, conditions)?;
         Ok(Running { scan, columns, parts_done: AtomicUsize::new(0), _statement: statement })
     }
-}
-
-/// A connection runs one statement at a time, and DuckDB keeps each scan's `Running` until that statement has ended.
-/// So the scans of a connection that are alive together are those of one statement.
-pub fn running_statement(connection: usize) -> Arc<Statement> {
-    static RUNNING: Mutex<Vec<(usize, Weak<Statement>)>> = Mutex::new(Vec::new());
-    let mut running = locked(&RUNNING);
-    running.retain(|(_, statement)| statement.strong_count() > 0);
-    let own = running.iter().filter(|(other, _)| *other == connection).find_map(|(_, statement)| statement.upgrade());
-    own.unwrap_or_else(|| {
-        let statement = Statement::start();
-        running.push((connection, Arc::downgrade(&statement)));
-        statement
-    })
 }
 
 impl Running {

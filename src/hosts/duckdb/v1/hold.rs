@@ -13,7 +13,6 @@ use super::types::result_type;
 use crate::api::{FileSystem, Statement, Type, contain};
 use crate::hosts::duckdb::handle::{Owned, boxed, drop_boxed};
 use crate::hosts::duckdb::hold::HOLD;
-use crate::hosts::duckdb::scan::running_statement;
 
 pub fn register(connection: &Owned<_duckdb_connection>, database: Database) -> Result<()> {
     // SAFETY: DuckDB copies names and types, and owns the extra info, which `bind` reads back as what it is.
@@ -39,7 +38,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
             let database = *duckdb_scalar_function_bind_get_extra_info(info).cast();
             let context =
                 filled(|raw| duckdb_scalar_function_get_client_context(info, raw), duckdb_destroy_client_context);
-            let held = running_statement(ContextFiles { context, database }.connection()).hold();
+            let held = Statement::of_connection(ContextFiles { context, database }.connection()).hold();
             duckdb_scalar_function_set_bind_data(info, boxed(held), Some(drop_boxed::<Arc<Statement>>));
             duckdb_scalar_function_set_bind_data_copy(info, Some(copy));
             Ok(())
