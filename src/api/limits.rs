@@ -8,6 +8,8 @@ pub const DOCUMENT_BYTES: usize = 1024 << 20;
 pub const GROUPS: usize = 10_000;
 /// The same for the analyses. Each resize carries its run's setup, whose text names every group.
 pub const ANALYSED_GROUPS: usize = 1_000;
+/// Variants of one cell in `speedups`, which has a row for each pair.
+pub const PAIRED_VARIANTS: usize = 250;
 /// Stages in a run, over all its phases; also the number of phases.
 pub const STAGES: usize = 100_000;
 /// Measured times in one timing column of a run.

@@ -19,6 +19,7 @@ pub fn scalars() -> Vec<Scalar> {
             Ok(by_name(path).map(|format| format.name()).or(other).into())
         }),
         Scalar::new("iter_most_groups", [], BigInt, |[]| Ok(limits::ANALYSED_GROUPS.into())),
+        Scalar::new("iter_most_variants", [], BigInt, |[]| Ok(limits::PAIRED_VARIANTS.into())),
         Scalar::new("iter_planned_id", [Text], BigInt, |[path]| Ok(names::planned_id(path.text()?).into())),
         Scalar::new("iter_placement", [BigInt], Text, |[dist]| Ok(dist.as_integer().map(naming::placement).into())),
         Scalar::new(

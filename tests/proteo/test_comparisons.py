@@ -48,6 +48,14 @@ def test_a_source_that_is_neither_a_file_nor_a_table_is_named(db):
         rows(db, "FROM iter.best_variants('resluts')")
 
 
+def test_speedups_pairs_variants_up_to_a_limit(db):
+    write([run for method in range(251) for run in resized(method, [1.0])])
+    pairs = "SELECT count(*) FROM iter.speedups('runs.parquet', runs := [0, ?]) WHERE metric = 't_malleability'"
+    assert one(db, pairs, 249) == 250 * 249
+    with pytest.raises(duckdb.Error, match="more variants than the limit of 250"):
+        one(db, pairs, 250)
+
+
 def test_the_parametric_route(db):
     rng = np.random.default_rng(1)
     samples = [rng.normal(mean, 0.1, count) for mean, count in [(2.0, 8), (2.03, 6), (2.4, 9)]]

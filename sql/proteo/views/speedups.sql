@@ -6,6 +6,8 @@
 -- baseline_name: The baseline's variant_name
 WITH summary AS MATERIALIZED (
     SELECT * EXCLUDE (sample, figures), figures.n, figures.median, figures.log_median_se FROM samples
+    QUALIFY count(*) OVER (PARTITION BY contest_key) <= iter_most_variants()
+        OR error('a cell has more variants than the limit of ' || iter_most_variants() || ' for speedups, which pairs them all')
 )
 SELECT
     own.workload, own.np, own.nc, own.direction, own.variant,

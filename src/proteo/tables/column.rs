@@ -83,13 +83,13 @@ impl Column {
         Column::piecewise(name, ty, meaning, needs, move |window| Cells::Each(window.each().map(&rule).collect()))
     }
 
-    /// A text that is made once for all the pieces of a window that have the same `key`.
+    /// A text that is made once for all the pieces of a window that have the same `key`. `text` is given that too.
     pub fn label<T: Into<Option<String>>>(
         name: &str,
         meaning: &'static str,
         needs: &[Field],
         key: impl Fn(At, &mut Vec<i64>) + Rule,
-        text: impl Fn(At) -> T + Rule,
+        text: impl Fn(At, &[i64]) -> T + Rule,
     ) -> Self {
         Column::piecewise(name, Type::Text, meaning, needs, move |window| {
             let mut words = Vec::new();
@@ -99,7 +99,7 @@ impl Column {
                 own.clear();
                 key(at, &mut own);
                 known.get(&own).copied().unwrap_or_else(|| {
-                    let pick = text(at).into().map(|word| words.push(word)).map(|()| words.len() as u32 - 1);
+                    let pick = text(at, &own).into().map(|word| words.push(word)).map(|()| words.len() as u32 - 1);
                     *known.entry(own.clone()).or_insert(pick)
                 })
             };

@@ -1,6 +1,7 @@
 //! The columns that more than one table of runs has.
 
 use super::column::Column;
+use super::known_texts::KnownTexts;
 use super::window::At;
 use crate::api::{Cells, Type::*};
 use crate::proteo::model::{Field, Run};
@@ -68,8 +69,11 @@ pub fn factor_s() -> Column {
     Column::item("factor_s", "Multiplier of the configured stage times", Field::FactorS, |at| at.own())
 }
 
+/// `fields` hold only numbers, so a run's key means the same in every batch.
 fn run_label(name: &str, meaning: &'static str, fields: &'static [Field], text: fn(Run) -> String) -> Column {
-    Column::label(name, meaning, fields, |at, key| at.run().key_of(fields, key), move |at| text(at.run()))
+    let known = KnownTexts::default();
+    let text = move |at: At, key: &[i64]| known.get_or_make(key, || text(at.run()));
+    Column::label(name, meaning, fields, |at, key| at.run().key_of(fields, key), text)
 }
 
 pub fn workload() -> Column {

@@ -11,6 +11,7 @@ pub mod findings;
 mod grain;
 pub mod groups;
 pub mod iterations;
+mod known_texts;
 pub mod options;
 pub mod parents;
 pub mod progress;

@@ -95,7 +95,7 @@ fn of_variant(name: &str, meaning: &'static str, text: fn(Resize) -> Option<Stri
         meaning,
         Resize::VARIANT_FIELDS,
         |at, key| at.resize().variant_key(key),
-        move |at| text(at.resize()),
+        move |at, _| text(at.resize()),
     )
 }
 
@@ -106,7 +106,7 @@ pub(super) fn variant() -> Column {
 }
 
 pub(super) fn direction() -> Column {
-    let text = |at: At| match at.resize().size() {
+    let text = |at: At, _: &[i64]| match at.resize().size() {
         Ordering::Greater => "expand".to_owned(),
         Ordering::Less => "shrink".into(),
         Ordering::Equal => "same".into(),
