@@ -108,6 +108,6 @@ def run() -> Iterator[Result]:
     for view in ["omega", "best_variants"]:
         peak = shell_peak(f"SET memory_limit = '100MB'; SET temp_directory = '{DATA}/spill'; {whole(view, many)}")
         yield megabytes(f"`{view}` on 200,000 short runs", peak, detail="with `memory_limit = '100MB'`")
-    varied = campaign(200_000, 10_000, "short")
     for view in ["omega", "best_variants"]:
-        yield megabytes(f"`{view}` on 200,000 runs that all differ", shell_peak(whole(view, varied)))
+        more, fewer = (shell_peak(whole(view, campaign(runs, 10_000, "short"))) for runs in (200_000, 20_000))
+        yield larger(f"Memory of `{view}`, 200,000 against 20,000 runs that all differ", more, fewer, LINEAR)

@@ -41,6 +41,19 @@ def analyses() -> Iterator[Result]:
     yield slower("`omega` on a table, over the same runs in Parquet", took["table"], took["parquet"], 2.5)
 
 
+def table_memory(folder: Path) -> Iterator[Result]:
+    """Against what DuckDB needs to scan the same table."""
+    runs = campaign(5000)
+    database = cached(
+        "stored-5000.duckdb",
+        lambda path: fetch(f"ATTACH '{path}' AS s; CREATE TABLE s.runs AS FROM '{runs}'; DETACH s"),
+    )
+    start = f"SET memory_limit = '300MB'; SET temp_directory = '{folder}'; ATTACH '{database}' AS s (READ_ONLY)"
+    expanding = shell_peak(f"{start}; SELECT max(t_iter), max(t_stages) FROM iter.expand_table('s.runs')")
+    scanning = shell_peak(f"{start}; SELECT max(T_iter), max(T_stages) FROM s.runs")
+    yield larger("Memory of `expand_table` under a limit of 300 MB, over a scan of the table", expanding, scanning, 1.3)
+
+
 def commands(folder: Path) -> Iterator[Result]:
     sets = cached("small-sets", write_sets)
     archive = cached("small-sets.tar.gz", partial(pack, sets, "w:gz"))
@@ -62,6 +75,7 @@ def commands(folder: Path) -> Iterator[Result]:
 def run() -> Iterator[Result]:
     yield from analyses()
     with tempfile.TemporaryDirectory(dir=DATA) as folder:
+        yield from table_memory(Path(folder))
         yield from commands(Path(folder))
 
     short = campaign(300_000, 15_000, "short")
