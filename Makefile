@@ -5,6 +5,7 @@ VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTHON := $(BIN)/python
 PIP := $(PYTHON) -m pip install --quiet --disable-pip-version-check
+PYTEST := $(PYTHON) -m pytest -q --numprocesses 2 --dist worksteal
 # The oldest DuckDB that loads the extension; and other releases, which some tests load it in or are refused by.
 OLDEST := $(VENV)/duckdb-1.5.0
 OTHERS := $(addprefix $(VENV)/duckdb-,1.1.3 1.4.5 1.5.1 1.5.5)
@@ -23,9 +24,9 @@ demo: build $(VENV)/shell.ok
 # The SQL runs on three hosts: the newest DuckDB with both files, the same with the portable file alone, and the oldest.
 test: build $(VENV)/dev.ok $(OLDEST) $(OTHERS)
 	cargo test --locked --profile $(PROFILE) --quiet
-	$(PYTHON) -m pytest -q
-	ITER_EXPAND_API=v1 $(PYTHON) -m pytest -q -m "not once"
-	PYTHONPATH=$(CURDIR)/$(OLDEST) $(PYTHON) -m pytest -q -m "not once"
+	$(PYTEST)
+	ITER_EXPAND_API=v1 $(PYTEST) -m "not once"
+	PYTHONPATH=$(CURDIR)/$(OLDEST) $(PYTEST) -m "not once"
 
 # The report in Chromium. `CHROMIUM=PATH` names another build of it. On Debian, as root, it is installed if it is missing.
 browser: build $(VENV)/dev.ok

@@ -258,7 +258,9 @@ def test_the_real_pyperf(db):
 
 
 @pytest.mark.once
-def test_the_real_pytest_benchmark(db):
+def test_the_real_pytest_benchmark(db, monkeypatch):
+    # With this variable of our own test run, it would measure nothing.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     Path("test_a.py").write_text(
         "import pytest\n@pytest.mark.parametrize('n', [5])\n"
         "def test_sum(benchmark, n):\n    benchmark.pedantic(sum, [range(n)], rounds=4, iterations=3)\n"
