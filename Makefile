@@ -86,9 +86,7 @@ release: build
 	mkdir -p $(LISTED)
 	cp build/iter_expand.duckdb_extension $(LISTED)/
 test_release:
-	shell=$$(mktemp -d) && trap 'rm -rf "$$shell"' EXIT && python3 -m venv "$$shell" && \
-	"$$shell/$(notdir $(BIN))/python" -m pip install --quiet --disable-pip-version-check $$(grep ^duckdb-cli requirements-dev.txt) && \
-	"$$shell/$(notdir $(BIN))/duckdb" -unsigned -bail -cmd "LOAD '$(LISTED)/iter_expand.duckdb_extension'" < examples/demo.sql
+	python3 tools/test_release.py $(LISTED)/iter_expand.duckdb_extension
 
 clean:
 	rm -rf build dist target .toolchains $(VENV)

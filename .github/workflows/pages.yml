@@ -22,8 +22,9 @@ jobs:
           run-id: ${{ inputs.release_run }}
           github-token: ${{ github.token }}
           pattern: repository-*
-          merge-multiple: true
-          path: site
+          path: parts
+      # Every part has install.sql and the keys. Merged while they download, two could write one file at once.
+      - run: mkdir site && for part in parts/*/; do cp -R "$part". site; done
       # Packed here, as upload-pages-artifact leaves out hidden folders such as .well-known.
       - run: tar -C site -cf artifact.tar .
       - uses: actions/upload-artifact@v4

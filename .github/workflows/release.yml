@@ -81,7 +81,9 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       actions: write
+      contents: read
     steps:
-      - run: gh workflow run pages.yml --repo "$GITHUB_REPOSITORY" --field release_run="$GITHUB_RUN_ID"
+      - run: gh workflow run pages.yml --repo "$GITHUB_REPOSITORY" --ref "$BRANCH" --field release_run="$GITHUB_RUN_ID"
         env:
+          BRANCH: ${{ github.event.repository.default_branch }}
           GH_TOKEN: ${{ github.token }}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use iter_expand::api::{Arguments, File, FileSystem, Files, Missing, Parameter, Statement, Value};
+use iter_expand::api::{Arguments, File, FileSystem, Files, Missing, Parameter, Stat, Statement, Value};
 
 /// The source, then the file of each group if it is a set of raw results.
 struct Contents(Vec<Vec<u8>>);
@@ -22,6 +22,14 @@ impl FileSystem for Contents {
 
     fn permit_listing(&self, _: &str) -> Result<()> {
         Ok(())
+    }
+
+    fn list(&self, _: &str) -> std::io::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn stat(&self, _: &str) -> Option<Stat> {
+        None
     }
 }
 

@@ -5,7 +5,7 @@ Start with `iter_expand.open("results")`, which gives a `Campaign`.
 
 from iter_expand._campaign import Campaign, open
 from iter_expand._core.errors import Error
-from iter_expand._core.loading import connect, extension_path, load, sqlite_extension_path
+from iter_expand._core.loading import connect, extension_path, load
 from iter_expand._core.version import __version__
 from iter_expand._study.comparison import compare
 
@@ -18,5 +18,4 @@ __all__ = [
     "extension_path",
     "load",
     "open",
-    "sqlite_extension_path",
 ]

@@ -18,7 +18,7 @@ from iter_expand._core.loading import connect
 from iter_expand._core.losses import Losses
 from iter_expand._core.output import say, whole_file
 from iter_expand._core.signals import interruptible
-from iter_expand._core.source import Paths, Source, joined
+from iter_expand._core.source import Paths, Source, accepted, joined
 from iter_expand._core.sql import hold_sources, name, quiet, value_of
 from iter_expand._core.version import __version__
 from iter_expand._core.views import View
@@ -115,8 +115,7 @@ class Campaign:
         known = self._definitions[name].options
         with users_errors():
             if unknown := [option for option in options if option not in known]:
-                # DuckDB's own refusal is of this class.
-                raise duckdb.BinderException(f"{name} has no option {unknown[0]!r}; it has {', '.join(known)}")
+                raise UsageError(f"{name} has no option {unknown[0]!r}; it has {', '.join(known)}")
             query = value_of(self.connection, f"SELECT {self._source.query_text(name, **options)}")
             return self.connection.sql(query)
 
@@ -233,6 +232,8 @@ class Campaign:
         ):
             if reading.losses.runs > 0 and reading.losses.left_out() == reading.losses.runs:
                 raise UsageError("every run was skipped, so nothing is stored; `iter-expand check` says why")
+            if campaign is not None:
+                stored.refuse_to_merge(reading.connection, reading.source, campaign)
             warnings = stored.pooling_warnings(reading.connection, reading.source) if campaign is None else []
             options = source.given_options() | ({} if campaign is None else {"campaign": campaign})
             step = Step(self._title, options, __version__, reading.losses.runs, reading.losses.sentences() + warnings)
@@ -242,6 +243,7 @@ class Campaign:
                 stored.to_pickle(reading.connection, runs, partial, history)
             else:
                 stored.to_parquet(reading.connection, runs, partial, overlap.origin(source, output), history)
+            stored.refuse_if_changed(reading.connection, runs, partial, keeps_types=form == "parquet")
         for warning in warnings:
             say(warning)
         return output
@@ -331,12 +333,9 @@ class Campaign:
     @contextmanager
     def _reading(self, outputs: Iterable[Path] = ()) -> Iterator[Reading]:
         """The source, apart from the outputs. What was left out of it is said once the work is done."""
-        outputs = list(outputs)
         with users_errors(), self.connection.cursor() as connection:
             source = overlap.apart(self._source, outputs, hold_sources(quiet(connection)))
             losses = Losses.of(source, connection)
-            own = {overlap.identity(output) for output in outputs} - {None}
-            losses.skipped_files = [file for file in losses.skipped_files if overlap.identity(file.path) not in own]
             yield Reading(connection, source, losses)
         for sentence in losses.earlier() + losses.sentences():
             say(sentence)
@@ -384,6 +383,7 @@ def open(
     include_negative: bool = False,
     running: bool = False,
     dead: str | Sequence[str] | None = None,
+    accept: str | Sequence[str] | None = None,
 ) -> Campaign:
     """Opens a campaign: the runs of one study.
 
@@ -396,12 +396,22 @@ def open(
         include_negative: Analyse the runs that have a negative timer too.
         running: Jobs are still writing, so leave out the repetitions that have not finished.
         dead: The repetitions that died, where `repair` cannot tell: "R3:2" is the third that R3 started.
+        accept: The doubts to go on in spite of, such as "skipped_file". The error names the one that stopped you.
     """
     copies = Copies()
     try:
         with users_errors():
             paths = copies.paths_of(source)
-        read = Source(paths, ignore_errors, repair, dialect, include_negative, running=running, dead=joined(dead))
+        read = Source(
+            paths,
+            ignore_errors,
+            repair,
+            dialect,
+            include_negative,
+            running=running,
+            dead=joined(dead),
+            accept=accepted(accept),
+        )
         return Campaign(read, _title(source), copies)
     except BaseException:
         copies.remove()

@@ -14,7 +14,7 @@ from dask.dataframe.extensions import make_array_nonempty
 from dask.delayed import delayed
 
 from iter_expand._core.errors import UsageError, users_errors
-from iter_expand._core.source import Share, Source, absolute
+from iter_expand._core.source import Share, Source, absolute, accepted
 from iter_expand._core.sql import name, quiet_connection, task_connection, text
 from iter_expand._export.dtypes import NestedDtype, storable_dtype
 
@@ -47,15 +47,17 @@ def read(
     repair: bool = False,
     running: bool = False,
     dead: str | None = None,
+    accept: str | Sequence[str] | None = None,
 ) -> dd.DataFrame:
     """One of a campaign's tables as a lazy DataFrame, in key order. Workers must see `source` at the same path."""
     if table not in _TABLES:
         raise UsageError(f"table must be one of {', '.join(_TABLES)}, not {table!r}")
     if npartitions is not None and npartitions < 1:
         raise UsageError(f"npartitions must be at least 1, not {npartitions}")
-    whole = Source(absolute(source), ignore_errors, repair, running=running, dead=dead)
+    whole = Source(absolute(source), ignore_errors, repair, running=running, dead=dead, accept=accepted(accept))
     with users_errors(), quiet_connection() as connection:
         meta = _frame(connection, f"FROM {whole.rows(table)} LIMIT 0")
+        whole.refuse_skipped_files(connection)
         files = whole.files(connection)
     count = npartitions or max(8, sum(file.runs or 0 for file in files) // _RUNS_PER_PARTITION)
     shares: list[Any] = whole.shares(files, count)

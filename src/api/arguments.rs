@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::doubts::Doubt;
 use super::selection::Selection;
 use super::types::Type;
 use super::value::Value;
@@ -19,6 +20,7 @@ impl Parameter {
     pub const SHARD: Parameter = Parameter { name: "shard", ty: || Type::BigInt.list() };
     /// The one option that is given by its position, after the source. It must be a function's first.
     pub const PATH: Parameter = Parameter { name: "path", ty: || Type::Text };
+    pub const ACCEPT: Parameter = Parameter { name: "accept", ty: || Type::Text.list() };
     pub const FILENAME: Parameter = Parameter { name: "filename", ty: || Type::Boolean };
 }
 
@@ -63,6 +65,11 @@ impl Arguments {
             _ => bail!("expected true or false, found {}", value.brief()),
         });
         Ok(flag?.unwrap_or(false))
+    }
+
+    /// The doubts that the user has accepted.
+    pub fn accepted(&self) -> Result<Vec<Doubt>> {
+        Ok(self.get(Parameter::ACCEPT, Doubt::listed)?.unwrap_or_default())
     }
 
     /// Which of `choices` an option names. The first is the default.

@@ -63,6 +63,11 @@ impl Repeats {
         self.ends.last().map_or(0, |&end| end as usize)
     }
 
+    /// How many cells there are.
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
     /// The rows of each cell. None is empty.
     pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let mut start = 0;

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cells;
+mod doubts;
 mod failure;
 mod file_system;
 pub mod limits;
@@ -18,14 +19,16 @@ mod table;
 pub mod testing;
 mod types;
 mod value;
+pub mod widening;
 
 pub use arguments::{Arguments, Parameter, paths};
 pub use cells::{Cells, NO_ITEM, Repeats};
+pub use doubts::Doubt;
 pub use failure::Fatal;
-pub use file_system::{File, FileSystem, Files, Missing, SETTINGS};
+pub use file_system::{File, FileSystem, FileVersion, Files, Missing, PathKind, SETTINGS, Stat};
 pub use panics::contain;
-pub use scalar::{ArgumentRows, Body, Prepared, Results, Scalar, Usage};
-pub use script::Script;
+pub use scalar::{ArgumentRows, Body, Caller, Prepared, Results, Scalar, Usage};
+pub use script::{Script, ViewOption};
 pub(crate) use script::{script, scripts};
 pub use selection::{Admitted, Condition, Selection, overlaps};
 pub use statement::{Statement, locked};

@@ -65,11 +65,19 @@ pub fn to_struct<R>(columns: &[RowColumn<R>], row: &R) -> Value<'static> {
 
 pub type Rows<R> = Box<dyn Iterator<Item = Result<R>> + Send>;
 
-type Open<R> = Box<dyn Fn(&Arc<Statement>) -> Result<Rows<R>> + Send + Sync>;
+type Open<R> = Box<dyn Fn(&Arc<Statement>, &[&str]) -> Result<Rows<R>> + Send + Sync>;
 
 pub fn table<R: Send + 'static>(
     columns: Vec<RowColumn<R>>,
     open: impl Fn(&Arc<Statement>) -> Result<Rows<R>> + Send + Sync + 'static,
+) -> Box<dyn Table> {
+    table_of_used(columns, move |statement, _| open(statement))
+}
+
+/// The same, where `open` is also told the names of the columns that the query uses.
+pub fn table_of_used<R: Send + 'static>(
+    columns: Vec<RowColumn<R>>,
+    open: impl Fn(&Arc<Statement>, &[&str]) -> Result<Rows<R>> + Send + Sync + 'static,
 ) -> Box<dyn Table> {
     Box::new(RowTable { columns: columns.into(), open: Box::new(open) })
 }
@@ -88,8 +96,9 @@ impl<R: Send + 'static> Table for RowTable<R> {
         None
     }
 
-    fn scan(&self, statement: &Arc<Statement>, _: &[usize], _: &[Condition]) -> Result<Scan> {
-        let unclaimed = Arc::new(Mutex::new(Some((self.open)(statement)?)));
+    fn scan(&self, statement: &Arc<Statement>, used: &[usize], _: &[Condition]) -> Result<Scan> {
+        let used: Vec<&str> = used.iter().map(|&column| self.columns[column].heading.name.as_str()).collect();
+        let unclaimed = Arc::new(Mutex::new(Some((self.open)(statement, &used)?)));
         let columns = self.columns.clone();
         let cursor = move || -> Box<dyn Cursor> {
             let columns = columns.clone();

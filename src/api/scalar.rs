@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cells::Cells;
+use super::file_system::Files;
 use super::types::Type;
 use super::value::Value;
 
@@ -27,6 +28,8 @@ pub struct Usage {
 /// NULL arguments are passed like any other.
 pub enum Body {
     Plain(Plain),
+    /// A function that looks at the files or the tables of the connection that calls it.
+    OfCaller(OfCaller),
     /// A function of a constant text and one value. The text is digested once for the whole query.
     Prepared(fn(&str) -> Result<Prepared>),
     /// For results that are too large to be made value by value. It takes as many of the rows as suit it, and at least
@@ -43,6 +46,16 @@ pub trait Results {
 }
 
 type Plain = Box<dyn Fn(&[Value]) -> Result<Value<'static>> + Send + Sync>;
+
+type OfCaller = Box<dyn Fn(&dyn Caller, &[Value]) -> Result<Value<'static>> + Send + Sync>;
+
+/// The connection that calls a function.
+pub trait Caller {
+    fn files(&self) -> Files;
+
+    /// Whether it has a table or a view of this name there.
+    fn has_table(&self, database: &str, schema: &str, name: &str) -> bool;
+}
 
 /// Takes the values of a chunk of rows, and gives their results.
 pub type Prepared = Arc<dyn Fn(&[Value]) -> Result<Cells<'static>> + Send + Sync>;
@@ -65,6 +78,16 @@ impl Scalar {
             body: Body::Plain(Box::new(move |arguments| body(arguments.try_into()?))),
             usage: None,
         }
+    }
+
+    pub fn of_caller<const N: usize>(
+        name: &'static str,
+        parameters: [Type; N],
+        returns: Type,
+        body: impl Fn(&dyn Caller, &[Value; N]) -> Result<Value<'static>> + Send + Sync + 'static,
+    ) -> Self {
+        let body = Body::OfCaller(Box::new(move |caller, arguments| body(caller, arguments.try_into()?)));
+        Scalar { name, parameters: parameters.into(), returns, body, usage: None }
     }
 
     pub fn public(self, usage: Usage) -> Self {

@@ -15,6 +15,14 @@ pub struct Script {
     pub text: &'static str,
 }
 
+#[derive(Clone, Copy)]
+pub struct ViewOption {
+    pub name: &'static str,
+    pub sql_type: &'static str,
+    /// In SQL.
+    pub default: &'static str,
+}
+
 /// The file `sql/<folder>/<name>.sql`.
 macro_rules! script {
     ($folder:literal: $name:ident) => {
@@ -46,11 +54,10 @@ impl Script {
         self.header().find_map(|line| line.strip_prefix("Example: "))
     }
 
-    /// The name, the SQL type and the default of each option.
-    pub fn options(&self) -> impl Iterator<Item = [&'static str; 3]> + use<> {
+    pub fn options(&self) -> impl Iterator<Item = ViewOption> + use<> {
         self.header().filter_map(|line| {
             let (declared, default) = line.strip_prefix("Option: ")?.split_once(" := ")?;
-            declared.split_once(' ').map(|(name, ty)| [name, ty, default])
+            declared.split_once(' ').map(|(name, sql_type)| ViewOption { name, sql_type, default })
         })
     }
 
@@ -75,8 +82,10 @@ impl Script {
         for piece in pieces {
             let word_end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len());
             let (word, rest) = piece.split_at(word_end);
-            filled += &match self.options().find(|[name, ..]| *name == word) {
-                Some([_, ty, default]) => format!("CAST({} AS {ty}){rest}", given(word).as_deref().unwrap_or(default)),
+            filled += &match self.options().find(|option| option.name == word) {
+                Some(ViewOption { sql_type, default, .. }) => {
+                    format!("CAST({} AS {sql_type}){rest}", given(word).as_deref().unwrap_or(default))
+                }
                 None => format!("${piece}"),
             };
         }

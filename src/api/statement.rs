@@ -42,6 +42,13 @@ impl Statement {
         })
     }
 
+    /// A connection plans a statement only when the last has ended. A prepared recursive query keeps its scans
+    /// beyond that, and later statements must not be taken for it.
+    pub fn end_on(connection: usize) {
+        let is_held = |statement: &Weak<Statement>| statement.upgrade().is_some_and(|statement| statement.is_held());
+        locked(&RUNNING).retain(|(other, statement)| *other != connection || is_held(statement));
+    }
+
     pub fn held_by(connection: usize) -> Option<Arc<Self>> {
         let running = find(&locked(&RUNNING), connection);
         running.filter(|statement| statement.is_held())

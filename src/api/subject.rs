@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use super::arguments::Parameter;
 use super::scalar::Scalar;
-use super::script::Script;
+use super::script::{Script, ViewOption};
 use super::table::Function;
 use super::value::Value;
 
@@ -17,8 +16,10 @@ pub struct Subject {
     pub macros: &'static [Script],
     /// A relation comes after those that it reads.
     pub relations: &'static [Relation],
-    /// The options of its views, with their defaults in SQL. A view passes them on to the functions that have them.
-    pub view_options: &'static [(Parameter, &'static str)],
+    /// The options of all its views, before and after those of each. A view passes them on to the functions that
+    /// have them. Options may be given by position, so a new one goes last.
+    pub view_options: &'static [ViewOption],
+    pub last_view_options: &'static [ViewOption],
     pub stored: Option<Stored>,
 }
 
@@ -61,6 +62,7 @@ impl Subject {
         macros: &[],
         relations: &[],
         view_options: &[],
+        last_view_options: &[],
         stored: None,
     };
 

@@ -29,7 +29,7 @@ pub enum Type {
     Kept(Kept),
 }
 
-/// A type that only a user's own files bring. It has no `Value`, and is written from an array.
+/// A type that only a user's own files bring. Its `Value` is a number where one is exact, and otherwise its text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kept {
     TinyInt,
@@ -41,7 +41,10 @@ pub enum Kept {
     /// Its digits, and how many of them follow the point.
     Decimal(u8, u8),
     Time,
+    TimeNs,
     TimestampNs,
+    /// A DuckDB that lacks this type gets the same instants as TIMESTAMP_NS, in UTC.
+    TimestampTzNs,
     Interval,
     Uuid,
     Json,
@@ -59,6 +62,8 @@ impl fmt::Display for Kept {
             Kept::Decimal(digits, scale) => return write!(f, "DECIMAL({digits},{scale})"),
             Kept::Time => "TIME",
             Kept::TimestampNs => "TIMESTAMP_NS",
+            Kept::TimeNs => "TIME_NS",
+            Kept::TimestampTzNs => "TIMESTAMPTZ_NS",
             Kept::Interval => "INTERVAL",
             Kept::Uuid => "UUID",
             Kept::Json => "JSON",
@@ -114,7 +119,7 @@ impl Type {
             Type::Kept(SmallInt | USmallInt | Decimal(..=4, _)) => 2,
             Type::Integer | Type::Date | Type::Kept(UInteger | Float | Decimal(..=9, _)) => 4,
             Type::BigInt | Type::UBigInt | Type::Double | Type::Timestamp | Type::TimestampTz => 8,
-            Type::Kept(Time | TimestampNs | Decimal(..=18, _)) => 8,
+            Type::Kept(Time | TimeNs | TimestampNs | TimestampTzNs | Decimal(..=18, _)) => 8,
             Type::Text | Type::Any | Type::Blob | Type::List(_) | Type::Map(_) => 16,
             Type::Kept(Decimal(..) | Interval | Uuid | Json) => 16,
         }

@@ -50,6 +50,15 @@ impl<'a> Value<'a> {
         whole.try_into().map_or_else(|_| whole.to_string().into(), Value::Int)
     }
 
+    /// From nanoseconds since 1970. One that a `Timestamp` would cut short becomes its text, in UTC.
+    pub fn moment(nanoseconds: i128) -> Result<Self> {
+        if nanoseconds % 1000 == 0 {
+            let micros = (nanoseconds / 1000).try_into().context("a date is past the limit of TIMESTAMP")?;
+            return Ok(Value::Timestamp(micros));
+        }
+        Ok(jiff::Timestamp::from_nanosecond(nanoseconds)?.strftime("%F %T%.f").to_string().into())
+    }
+
     /// As text, in the usual groups of digits.
     pub fn uuid(bits: u128) -> Self {
         let digits = format!("{bits:032x}");

@@ -1,5 +1,6 @@
 //! The results of seven other benchmark harnesses as tables, and whether they got slower.
 
+mod files;
 mod harnesses;
 mod outcome;
 mod pass;
@@ -11,7 +12,7 @@ use crate::api::{Scalar, Subject, Type::*, scripts};
 
 pub const SUBJECT: Subject = Subject {
     name: "benchmarks",
-    functions: &[&values::FUNCTION, &runs::FUNCTION],
+    functions: &[&values::FUNCTION, &runs::FUNCTION, &files::FUNCTION],
     scalars,
     macros: scripts!("benchmarks": bench_compare),
     ..Subject::EMPTY

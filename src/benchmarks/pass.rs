@@ -9,9 +9,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::harnesses::{self, Harness};
 use super::outcome::Outcome;
 use crate::api::{Fatal, contain};
-use crate::files::{Listed, Storage};
+use crate::files::Storage;
+use crate::files::scan::Listed;
 
-const UNKNOWN: &str =
+pub const UNKNOWN: &str =
     "it holds no results of JMH, pyperf, Google Benchmark, Go, hyperfine, pytest-benchmark or criterion, in UTF-8";
 
 pub struct BenchRun {

@@ -3,13 +3,43 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::harnesses;
 use super::pass::Pass;
-use crate::api::{Arguments, Condition, Files, Parameter, Selection, Statement};
-use crate::files::{Listed, Storage, file_name, files_of, resolve};
+use crate::api::{Arguments, Condition, Doubt, Files, Parameter, Selection, Statement, contain};
+use crate::files::scan::{Claim, Inventory, Listed, PassedOver};
+use crate::files::{Storage, file_name, resolve};
 
-pub const OPTIONS: &[Parameter] = &[Parameter::IGNORE_ERRORS, Parameter::RUNS, Parameter::SHARD, Parameter::FILENAME];
+pub const OPTIONS: &[Parameter] =
+    &[Parameter::IGNORE_ERRORS, Parameter::RUNS, Parameter::SHARD, Parameter::FILENAME, Parameter::ACCEPT];
+
+/// Only reading a file tells whether it is a harness's, so `candidates` has other files too.
+pub struct ResultFiles {
+    pub candidates: Arc<Vec<Listed>>,
+    pub passed_over: Vec<PassedOver>,
+    /// The first of those that holds other results.
+    doubtful: Option<PassedOver>,
+}
+
+impl ResultFiles {
+    pub fn of(storage: &Storage, paths: &[String]) -> Result<Arc<Self>> {
+        storage.once(&paths.join("\0"), || {
+            let claim = |file: &Listed| match is_earlier_sample(storage, file) {
+                true => Ok(Claim::Other("it is an earlier sample of criterion's, and only those in `new` are read")),
+                false => Ok(Claim::Own(())),
+            };
+            let inventory = Inventory::take(storage, paths, claim)?;
+            let may_hold_results = |file: &Listed| {
+                !is_earlier_sample(storage, file)
+                    && !matches!(contain(|| harnesses::read(storage, &file.path, false)), Ok(None))
+            };
+            let doubtful = inventory.doubtful(storage, may_hold_results).first().copied().cloned();
+            let candidates = Arc::new(inventory.read.into_iter().map(|(file, ())| file).collect());
+            Ok(ResultFiles { candidates, passed_over: inventory.passed_over, doubtful })
+        })
+    }
+}
 
 #[derive(Clone)]
 pub struct BenchSource {
@@ -17,6 +47,7 @@ pub struct BenchSource {
     paths: Vec<String>,
     selection: Selection,
     ignore_errors: bool,
+    accepted: Vec<Doubt>,
     needs_facts: bool,
 }
 
@@ -30,6 +61,7 @@ impl BenchSource {
             paths,
             selection: arguments.selection()?,
             ignore_errors: arguments.flag(Parameter::IGNORE_ERRORS)?,
+            accepted: arguments.accepted()?,
             needs_facts: false,
         })
     }
@@ -52,14 +84,11 @@ impl BenchSource {
 
     fn pass(&self, statement: &Arc<Statement>, ids: Vec<Range<i64>>) -> Result<Pass> {
         let storage = self.storage.during(statement);
-        let files = storage.once(&self.paths.join("\0"), || {
-            let mut files = Vec::new();
-            for path in &self.paths {
-                files.extend(files_of(&storage, path)?.into_iter().filter(|file| !is_earlier_sample(&storage, file)));
-            }
-            Ok(files)
-        })?;
-        Pass::new(&self.paths.join(", "), storage, files, ids, self.ignore_errors, self.needs_facts)
+        let files = ResultFiles::of(&storage, &self.paths)?;
+        if let Some(file) = files.doubtful.as_ref().filter(|_| !self.accepted.contains(&Doubt::SkippedFile)) {
+            bail!("{}: {}.", file.path, file.doubt("results"));
+        }
+        Pass::new(&self.paths.join(", "), storage, files.candidates.clone(), ids, self.ignore_errors, self.needs_facts)
     }
 }
 

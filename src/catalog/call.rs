@@ -1,9 +1,9 @@
 //! What a table or a view is asked for, and the SQL that reads a relation accordingly.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::api::{Function, Relation, Stored, Subject, Value, paths, quote};
-use crate::files::Places;
+use crate::api::{Caller, Function, Relation, Stored, Subject, Value, paths, quote};
+use crate::files::{Storage, absolute, existing};
 
 /// The option by which `Campaign.where` narrows a source: SQL that the rows of the subject's first relation must meet.
 const CONDITION: &str = "condition";
@@ -12,34 +12,46 @@ pub struct Call<'a> {
     pub source: Vec<String>,
     /// A struct.
     pub options: &'a Value<'a>,
-    places: Places,
+    /// How the subject reads the table that the source names, if it names one.
+    pub stored: Option<&'static Stored>,
 }
 
 impl<'a> Call<'a> {
-    /// `places` lists the settings `home_directory` and `file_search_path`.
-    pub fn new(source: &Value, options: &'a Value<'a>, places: &Value) -> Result<Self> {
-        let settings = places.items_or_none()?;
-        let setting = |index: usize| settings.get(index)?.as_text().filter(|text| !text.is_empty()).map(String::from);
-        Ok(Call { source: paths(source)?, options, places: Places { home: setting(0), search_path: setting(1) } })
+    /// A name in double quotes means a table. A plain name does if no file or folder has it, and is refused if both
+    /// have. `scope` lists the caller's current database and schema.
+    pub fn new(
+        caller: &dyn Caller,
+        subject: &'static Subject,
+        source: &Value,
+        options: &'a Value<'a>,
+        scope: &Value,
+    ) -> Result<Self> {
+        let mut call = Call { source: paths(source)?, options, stored: None };
+        let (Some(stored), [name]) = (&subject.stored, &call.source[..]) else { return Ok(call) };
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'))
+            && !name.starts_with('.')
+            && !name.is_empty()
+            && (stored.may_be_named)(name);
+        if name.ends_with('"') || (is_plain && existing(&Storage::for_planning(&caller.files()), name).is_none()) {
+            call.stored = Some(stored);
+        } else if is_plain && is_table(caller, name, scope)? {
+            let quoted = name
+                .rsplit_once('.')
+                .map_or(quote::name(name), |(schema, table)| format!("{schema}.{}", quote::name(table)));
+            bail!(
+                "{name} is both a table and a file or folder. Write '{quoted}' for the table, or './{name}' for the other"
+            );
+        }
+        Ok(call)
     }
 
     /// The same, with paths that hold in any working directory and under any settings.
-    pub fn absolute(mut self) -> Result<Self> {
-        self.source = self.source.iter().map(|path| self.places.absolute(path)).collect::<Result<_>>()?;
+    pub fn absolute(mut self, caller: &dyn Caller) -> Result<Self> {
+        if self.stored.is_none() {
+            let storage = Storage::for_planning(&caller.files());
+            self.source = self.source.iter().map(|path| absolute(&storage, path)).collect::<Result<_>>()?;
+        }
         Ok(self)
-    }
-
-    /// The table that the source names, if it names one. A name in double quotes always does. A plain name does if
-    /// no file or folder has it.
-    pub fn stored(&self, subject: &'static Subject) -> Option<(&'static Stored, &str)> {
-        let stored = subject.stored.as_ref()?;
-        let [name] = &self.source[..] else { return None };
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'))
-            && !name.starts_with('.')
-            && !name.is_empty();
-        let is_table =
-            name.ends_with('"') || (is_plain && (stored.may_be_named)(name) && self.places.existing(name).is_none());
-        is_table.then_some((stored, name))
     }
 
     pub fn condition(&self) -> Option<&str> {
@@ -89,4 +101,16 @@ impl<'a> Call<'a> {
         }
         arguments
     }
+}
+
+fn is_table(caller: &dyn Caller, name: &str, scope: &Value) -> Result<bool> {
+    let scope = scope.items_or_none()?;
+    let [database, schema] = &scope[..] else { return Ok(false) };
+    let (database, schema) = (database.text()?, schema.text()?);
+    Ok(match name.split('.').collect::<Vec<_>>()[..] {
+        [table] => caller.has_table("temp", "main", table) || caller.has_table(database, schema, table),
+        [outer, table] => caller.has_table(database, outer, table) || caller.has_table(outer, "main", table),
+        [database, schema, table] => caller.has_table(database, schema, table),
+        _ => false,
+    })
 }

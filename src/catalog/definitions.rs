@@ -6,33 +6,41 @@ use super::call::Call;
 use super::subjects::Catalog;
 use super::views::{View, whole_query};
 use crate::api::Type::*;
-use crate::api::{Relation, Scalar, Subject, Value, quote};
-use crate::files::Places;
+use crate::api::{Files, Relation, Scalar, Subject, Value, quote};
+use crate::files::{Storage, absolute};
 
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
     let texts = ["name", "query", "stored_query", "plain_query", "function", "help"].map(|name| (name.into(), Text));
     let definitions = Struct(texts.into_iter().chain([("options".into(), Text.list())]).collect()).list();
     vec![
-        Scalar::new("iter_view_query", [Text, Any, Any, Any], Text, move |[name, source, options, places]| {
-            let name = name.text()?;
-            let found = catalog.relations().find(|(_, relation)| relation.name == name);
-            let (subject, relation) = found.context("there is no such view")?;
-            Ok(whole_query(subject, relation, &Call::new(source, options, places)?)?.into())
-        }),
-        Scalar::new("iter_view_definitions", [Any, Any, Any], definitions, move |[source, options, places]| {
-            let mut listed = Vec::new();
-            for (subject, relation) in catalog.relations().filter(|(_, relation)| relation.is_public) {
-                let mut call = Call::new(source, options, places)?;
-                if call.stored(subject).is_none() {
-                    call = call.absolute()?;
+        Scalar::of_caller(
+            "iter_view_query",
+            [Text, Any, Any, Any],
+            Text,
+            move |caller, [name, source, options, scope]| {
+                let name = name.text()?;
+                let found = catalog.relations().find(|(_, relation)| relation.name == name);
+                let (subject, relation) = found.context("there is no such view")?;
+                Ok(whole_query(subject, relation, &Call::new(caller, subject, source, options, scope)?)?.into())
+            },
+        ),
+        Scalar::of_caller(
+            "iter_view_definitions",
+            [Any, Any, Any],
+            definitions,
+            move |caller, [source, options, scope]| {
+                let mut listed = Vec::new();
+                for subject in catalog.subjects.iter().filter(|subject| !subject.relations.is_empty()) {
+                    let call = Call::new(caller, subject, source, options, scope)?.absolute(caller)?;
+                    // A table in the database has no files to check.
+                    let is_there = |own: &&Relation| call.stored.is_none_or(|stored| !stored.lacks.contains(&own.name));
+                    for relation in subject.relations.iter().filter(|relation| relation.is_public).filter(is_there) {
+                        listed.push(definition(catalog, subject, relation, &call)?);
+                    }
                 }
-                // A table in the database has no files to check.
-                if call.stored(subject).is_none_or(|(stored, _)| !stored.lacks.contains(&relation.name)) {
-                    listed.push(definition(catalog, subject, relation, &call)?);
-                }
-            }
-            Ok(Value::List(listed))
-        }),
+                Ok(Value::List(listed))
+            },
+        ),
     ]
 }
 
@@ -40,8 +48,8 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
 /// stored as plain SQL over the tables.
 fn definition(catalog: Catalog, subject: &'static Subject, relation: &Relation, call: &Call) -> Result<Value<'static>> {
     let query = match View::named(catalog, relation.name) {
-        Ok(view) if call.condition().is_none() => view.call(call),
-        Err(_) if call.stored(subject).is_none() => call.native_query(subject, relation),
+        Ok(view) if call.condition().is_none() => view.call(catalog.database, call),
+        Err(_) if call.stored.is_none() => call.native_query(subject, relation),
         _ => whole_query(subject, relation, call)?,
     };
     let plain_query = relation.script.map(|_| call.plain_query(subject, relation));
@@ -49,7 +57,7 @@ fn definition(catalog: Catalog, subject: &'static Subject, relation: &Relation, 
     let help = relation.script.map(|script| script.help()).or(relation.function.map(|function| function.help));
     let function = relation.function.filter(|_| relation.script.is_none()).map(|function| function.name);
     let options: Vec<String> = match View::named(catalog, relation.name) {
-        Ok(view) => view.options().into_iter().map(|[name, ..]| name).collect(),
+        Ok(view) => view.options().into_iter().map(|option| option.name.into()).collect(),
         Err(_) => {
             relation.function.iter().flat_map(|function| function.options).map(|option| option.name.into()).collect()
         }
@@ -66,8 +74,14 @@ fn definition(catalog: Catalog, subject: &'static Subject, relation: &Relation, 
 }
 
 /// The script that defines each relation that has a function as a TEMP view in SQLite, and their names.
-pub fn sqlite_views(catalog: Catalog, paths: &[String], flags: &[(&str, bool)]) -> Result<(String, Vec<&'static str>)> {
-    let paths: Vec<String> = paths.iter().map(|path| Places::default().absolute(path)).collect::<Result<_>>()?;
+pub fn sqlite_views(
+    catalog: Catalog,
+    files: &Files,
+    paths: &[String],
+    flags: &[(&str, bool)],
+) -> Result<(String, Vec<&'static str>)> {
+    let storage = Storage::for_planning(files);
+    let paths: Vec<String> = paths.iter().map(|path| absolute(&storage, path)).collect::<Result<_>>()?;
     let source = quote::text(&serde_json::to_string(&paths)?);
     let mut script = String::new();
     let mut names = Vec::new();

@@ -7,23 +7,32 @@ const OWN_MACROS: &[Script] = scripts!("catalog": view_sql, functions, glossary)
 #[derive(Clone, Copy)]
 pub struct Catalog {
     pub subjects: &'static [Subject],
-    /// Which of DuckDB's C APIs serves the table functions.
-    pub api: &'static str,
+    /// The database that has the macros.
+    pub database: &'static str,
+    /// Why the pinned file does not serve the table functions, if it does not.
+    pub unpinned: Option<&'static str>,
 }
 
 impl Catalog {
     pub fn new(subjects: &'static [Subject]) -> Self {
-        Catalog { subjects, api: "v1" }
+        Catalog { subjects, database: "iter", unpinned: None }
     }
 
-    /// Those of the subjects, and the one that names the API.
+    /// Those of the subjects, and those that tell which file serves the tables.
     pub fn scalars(self) -> impl Iterator<Item = Scalar> {
-        let api = Scalar::new("iter_expand_api", [], Type::Text, move |[]| Ok(self.api.into())).public(Usage {
+        let api = if self.unpinned.is_some() { "v1" } else { "v2" };
+        let api = Scalar::new("iter_expand_api", [], Type::Text, move |[]| Ok(api.into())).public(Usage {
             parameters: "()",
             help: "Which of DuckDB's C APIs serves the tables: v2 with the pinned file, which prunes by WHERE, or else v1.",
             example: "SELECT iter_expand_api()",
         });
-        self.subjects.iter().flat_map(|subject| (subject.scalars)()).chain([api])
+        let reason = Scalar::new("iter_expand_api_reason", [], Type::Text, move |[]| Ok(self.unpinned.into()));
+        let reason = reason.public(Usage {
+            parameters: "()",
+            help: "Why the pinned file does not serve the tables; NULL if it does.",
+            example: "SELECT iter_expand_api_reason()",
+        });
+        self.subjects.iter().flat_map(|subject| (subject.scalars)()).chain([api, reason])
     }
 
     pub fn functions(self) -> impl Iterator<Item = &'static Function> {

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use super::call::Call;
 use super::subjects::Catalog;
-use crate::api::{Arguments, Relation, Script, Stored, Subject};
+use crate::api::{Arguments, Relation, Script, Stored, Subject, ViewOption};
 
 #[derive(Clone, Copy)]
 pub struct View {
@@ -28,17 +28,15 @@ impl View {
         lineage(self.subject, self.relation)
     }
 
-    /// The name, SQL type and default of each option: its subject's, then those of the views in its lineage.
-    pub fn options(self) -> Vec<[String; 3]> {
-        let shared = self.subject.view_options.iter();
-        let mut all: Vec<_> = shared
-            .map(|(option, default)| [option.name, &(option.ty)().to_string(), default].map(String::from))
-            .collect();
+    /// Its subject's first ones, those of the views in its lineage, and its subject's last ones.
+    pub fn options(self) -> Vec<ViewOption> {
+        let mut all = self.subject.view_options.to_vec();
         for option in self.lineage().iter().flat_map(|relation| &relation.script).flat_map(Script::options) {
-            if all.iter().all(|known| known[0] != option[0]) {
-                all.push(option.map(String::from));
+            if all.iter().all(|known| known.name != option.name) {
+                all.push(option);
             }
         }
+        all.extend(self.subject.last_view_options);
         all
     }
 
@@ -72,27 +70,31 @@ impl View {
 
     pub fn parameters(self) -> String {
         let options: String =
-            self.options().iter().map(|[name, _, default]| format!(", {name} := {default}")).collect();
+            self.options().iter().map(|ViewOption { name, default, .. }| format!(", {name} := {default}")).collect();
         format!("(source{options})")
     }
 
     /// The body of its macro. It asks for the query when it is called: parsing all of them at LOAD would be slow.
     pub fn macro_body(self) -> String {
-        let options: Vec<_> = self.options().iter().map(|[name, ty, _]| format!("'{name}': {name}::{ty}")).collect();
+        let options: Vec<_> = self
+            .options()
+            .iter()
+            .map(|ViewOption { name, sql_type, .. }| format!("'{name}': {name}::{sql_type}"))
+            .collect();
         let options = options.join(", ");
-        format!("FROM query(iter_view_query('{}', source, {{{options}}}, {PLACES}))", self.relation.name)
+        format!("FROM query(iter_view_query('{}', source, {{{options}}}, {SCOPE}))", self.relation.name)
     }
 
     /// A query of its macro.
-    pub fn call(self, call: &Call) -> String {
+    pub fn call(self, database: &str, call: &Call) -> String {
         let options = self.options();
-        let arguments = call.arguments(options.iter().map(|option| option[0].as_str()));
-        format!("SELECT * FROM iter.{}({arguments})", self.relation.name)
+        let arguments = call.arguments(options.iter().map(|option| option.name));
+        format!("SELECT * FROM {database}.{}({arguments})", self.relation.name)
     }
 }
 
-/// The settings that say where a path leads, as `Call::new` takes them.
-const PLACES: &str = "[current_setting('home_directory'), current_setting('file_search_path')]";
+/// Where a table's name is looked for, as `Call::new` takes it.
+const SCOPE: &str = "[current_database(), current_schema()]";
 
 /// A relation after all that it reads, directly or not. A relation with a function reads nothing.
 fn lineage(subject: &'static Subject, last: &Relation) -> Vec<&'static Relation> {
@@ -112,21 +114,21 @@ fn lineage(subject: &'static Subject, last: &Relation) -> Vec<&'static Relation>
 /// A relation as a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
 pub fn whole_query(subject: &'static Subject, last: &Relation, call: &Call) -> Result<String> {
     let lineage = lineage(subject, last);
-    let stored = call.stored(subject);
+    let stored = call.stored;
     if stored.is_none() && lineage.len() == 1 {
         return Ok(call.native_query(subject, last));
     }
     let mut bindings = Vec::new();
-    if let Some((stored, table)) = stored {
+    if let Some(stored) = stored {
         let read: Vec<&str> =
             lineage.iter().filter(|relation| relation.function.is_some()).map(|relation| relation.name).collect();
-        let rows = (stored.rows)(table, call.options, &read)?;
+        let rows = (stored.rows)(&call.source[0], call.options, &read)?;
         let keeping = if lineage.len() > 1 { "MATERIALIZED" } else { "NOT MATERIALIZED" };
         bindings.push(format!("{} AS {keeping} ({rows})", Stored::ROWS));
     }
     for relation in lineage {
         let query = match stored {
-            Some((stored, _)) if relation.function.is_some() => (stored.relation)(relation.name)?,
+            Some(stored) if relation.function.is_some() => (stored.relation)(relation.name)?,
             _ => call.native_query(subject, relation),
         };
         bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));

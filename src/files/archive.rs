@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Read};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -32,9 +33,10 @@ pub fn is_archive(path: &str) -> bool {
     ["tar", "zip", "tgz", "txz", "tbz", "tbz2", "tzst"].contains(&extension(path).1.as_str())
 }
 
-/// Without the `./` and the doubled slashes that archivers and users write.
+/// Without the `./` and the doubled slashes that archivers and users write. `zip -r x.zip ../results` also keeps
+/// the `../`, which unpacking drops.
 fn tidy(path: &str) -> String {
-    path.split('/').filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/")
+    path.split('/').filter(|part| !["", ".", ".."].contains(part)).collect::<Vec<_>>().join("/")
 }
 
 /// A name that is not UTF-8 has its other bytes spelt out, so that no two names become one.
@@ -64,7 +66,9 @@ impl Archive {
                 let content = archive.member(&target).with_context(|| format!("{name} links to nothing"))?;
                 archive.add(&name, content.clone());
             } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
-                archive.add(&name, whole(entry, size).with_context(|| name.clone())?);
+                let age = entry.header().mtime().ok().map(Duration::from_secs);
+                let written = age.and_then(|age| SystemTime::UNIX_EPOCH.checked_add(age));
+                archive.add(&name, whole(entry, size, written).with_context(|| name.clone())?);
             }
             last_name = name;
         }
@@ -108,7 +112,8 @@ impl Archive {
                 entry.by_ref().take(size).read_to_end(&mut target).with_context(|| name.clone())?;
                 archive.add_link(&name, name_of(&target));
             } else if !name.ends_with('/') && !name.starts_with("__MACOSX/") {
-                archive.add(&name, whole(entry, size).with_context(|| name.clone())?);
+                let written = entry.last_modified().and_then(zip_time);
+                archive.add(&name, whole(entry, size, written).with_context(|| name.clone())?);
             }
         }
         Ok(archive)
@@ -185,11 +190,20 @@ impl Archive {
     }
 }
 
-fn whole(member: impl Read, size: u64) -> Result<Packed> {
-    let packed = Packed::new(member.take(size.saturating_add(1)))?;
+/// A zip file names no time zone, so only the difference between two of its times means anything.
+fn zip_time(time: zip::DateTime) -> Option<SystemTime> {
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(u8::cast_signed);
+    let civil = jiff::civil::DateTime::new(time.year().cast_signed(), month, day, hour, minute, second, 0).ok()?;
+    Some(jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.into())
+}
+
+fn whole(member: impl Read, size: u64, written: Option<SystemTime>) -> Result<Packed> {
+    let mut packed = Packed::new(member.take(size.saturating_add(1)))?;
     ensure!(
         packed.size == size,
         "it does not hold the {size} bytes that it declares, so the archive is cut short or damaged"
     );
+    packed.written = written;
     Ok(packed)
 }

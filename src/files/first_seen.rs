@@ -2,12 +2,12 @@
 
 use std::io;
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use anyhow::{Result, bail, ensure};
 
-use super::local::{self, Version};
 use super::stream::checksum_of;
-use crate::api::{Fatal, File, Missing};
+use crate::api::{Fatal, File, FileVersion, Files, Missing};
 
 /// A file up to this size is read in one go, so there is no point in watching it.
 const SMALL_BYTES: u64 = 16 << 10;
@@ -16,7 +16,7 @@ pub enum FirstSeen {
     Absent,
     Present {
         size: u64,
-        version: Option<Version>,
+        version: Option<FileVersion>,
         /// Of all its bytes, once a scan has read them.
         checksum: Arc<OnceLock<u32>>,
     },
@@ -25,7 +25,7 @@ pub enum FirstSeen {
 /// A file that has just been opened.
 pub struct Opened {
     pub file: Arc<dyn File>,
-    pub version: Option<Version>,
+    pub version: Option<FileVersion>,
 }
 
 /// A file cut to the size that it first had.
@@ -34,6 +34,8 @@ pub struct Steady {
     pub checksum: Arc<OnceLock<u32>>,
     /// It has been written to, but as far as is known only past that size, as a log is.
     pub has_grown: bool,
+    /// When it had last been written to, as it was first seen.
+    pub written: Option<SystemTime>,
 }
 
 impl FirstSeen {
@@ -45,27 +47,33 @@ impl FirstSeen {
         }
     }
 
-    pub fn steady(&self, path: &str, now: Option<Opened>) -> Result<Steady> {
+    pub fn steady(&self, host: &Files, path: &str, now: Option<Opened>) -> Result<Steady> {
         let FirstSeen::Present { size, version, checksum } = self else { bail!(Missing) };
         let Some(now) = now else { bail!(Fatal::Changed) };
-        let identity = |version: Option<Version>| version.map(|version| version.identity);
+        let identity = |version: Option<FileVersion>| version.map(|version| version.identity);
         ensure!(identity(now.version) == identity(*version) && now.file.size() >= *size, Fatal::Changed);
         let has_grown = now.version != *version || now.file.size() > *size;
-        let file: Arc<dyn File> =
-            Arc::new(Watched { file: now.file, size: *size, path: path.to_owned(), version: now.version });
+        let file: Arc<dyn File> = Arc::new(Watched {
+            host: host.clone(),
+            file: now.file,
+            size: *size,
+            path: path.to_owned(),
+            version: now.version,
+        });
         if has_grown && let Some(&known) = checksum.get() {
             ensure!(checksum_of(&file)? == known, Fatal::Changed);
         }
-        Ok(Steady { file, checksum: checksum.clone(), has_grown })
+        Ok(Steady { file, checksum: checksum.clone(), has_grown, written: version.and_then(|version| version.written) })
     }
 }
 
 /// The start of a host's file, which can tell whether it has been written to since it was opened.
 struct Watched {
+    host: Files,
     file: Arc<dyn File>,
     size: u64,
     path: String,
-    version: Option<Version>,
+    version: Option<FileVersion>,
 }
 
 impl File for Watched {
@@ -82,7 +90,7 @@ impl File for Watched {
         if self.size <= SMALL_BYTES {
             return false;
         }
-        let now = local::metadata(&self.path).map(|now| Version::of(&now));
+        let now = self.host.stat(&self.path).map(|now| now.version);
         now.zip(self.version).is_some_and(|(now, before)| now.identity == before.identity && now != before)
     }
 }

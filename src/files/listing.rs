@@ -1,6 +1,5 @@
 //! What a path, a directory or a glob stands for.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -10,7 +9,8 @@ use glob::Pattern;
 use super::compression::extension;
 use super::paths::{Places, file_name, is_hidden, is_pattern, is_remote, join, sort_naturally};
 use super::storage::Storage;
-use crate::api::{Missing, SETTINGS};
+use super::system;
+use crate::api::{Missing, PathKind};
 
 pub enum Match {
     /// One file, which could be opened.
@@ -33,10 +33,9 @@ impl fmt::Display for NoMatch {
 /// As DuckDB's own readers do, this looks for a relative path in the working directory, then along `file_search_path`.
 pub fn resolve(storage: &Storage, path: &str) -> Result<Match> {
     ensure!(!path.is_empty(), "the path is empty");
-    let [home, search_path] = SETTINGS.map(|name| storage.host.setting(name));
     let mut first_absence = None;
     let mut matches = Vec::new();
-    for (position, path) in (Places { home, search_path }).candidates(path).into_iter().enumerate() {
+    for (position, path) in Places::of(&storage.host).candidates(path).into_iter().enumerate() {
         match resolve_here(storage, &path).context(path) {
             Err(error) if error.is::<Missing>() || error.is::<NoMatch>() => _ = first_absence.get_or_insert(error),
             // A glob gathers its matches from all of the search path.
@@ -78,63 +77,29 @@ fn resolve_here(storage: &Storage, path: &str) -> Result<Match> {
     Ok(Match::Glob(matches))
 }
 
-/// A file of a source.
-pub struct Listed {
-    pub path: String,
-    /// The directory that brought it, unless a path or a glob names the file itself.
-    pub directory: Option<String>,
-}
-
-/// Each file that a path or a glob stands for, once. A directory or an archive stands for all files below it.
-pub fn files_of(storage: &Storage, path: &str) -> Result<Vec<Listed>> {
-    let matches = match resolve(storage, path)? {
-        Match::File(path) => return Ok(vec![Listed { path, directory: None }]),
-        Match::Directory(path) => vec![path],
-        Match::Glob(matches) => matches,
-    };
-    let mut files = Vec::new();
-    for path in matches {
-        if storage.is_directory(&path).with_context(|| path.clone())? {
-            let below = files_below(storage, &path)?;
-            files.extend(below.into_iter().map(|file| Listed { path: file, directory: Some(path.clone()) }));
-        } else {
-            files.push(Listed { path, directory: None });
-        }
-    }
-    // `**` matches a folder and also each one below it.
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(file.path.clone()));
-    Ok(files)
-}
-
-/// The files that these paths and globs stand for, whatever they are called. The statement lists them once.
-pub fn text_files(storage: &Storage, paths: &[String]) -> Result<Vec<String>> {
-    struct TextFiles(Vec<String>);
-    let list = || {
-        let mut found = Vec::new();
-        for path in paths {
-            if let Match::Directory(directory) = resolve(storage, path)? {
-                ensure!(storage.is_archive(&directory), "{directory} is a directory; name a file or a glob");
+/// The first place where a path leads to something that the user may see. It opens no archive and reads no pipe.
+pub fn existing(storage: &Storage, path: &str) -> Option<String> {
+    Places::of(&storage.host).candidates(path).into_iter().find(|candidate| {
+        let mut ancestors = Path::new(candidate).ancestors().filter_map(Path::to_str);
+        let leads_into_archive = ancestors.clone().any(|part| storage.visible_kind(part) == Some(PathKind::File));
+        leads_into_archive
+            || match ancestors.find(|part| !is_pattern(part)) {
+                // A glob such as `*.parquet` has no folder whose presence would tell.
+                Some("") | None => glob(storage, candidate).is_ok_and(|matches| !matches.is_empty()),
+                Some(plain_start) => storage.visible_kind(plain_start).is_some(),
             }
-            found.extend(files_of(storage, path)?.into_iter().map(|file| file.path));
-        }
-        Ok(TextFiles(found))
-    };
-    Ok(storage.once(&paths.join("\0"), list)?.0.clone())
+    })
 }
 
-/// At any depth, in natural order.
-fn files_below(storage: &Storage, directory: &str) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for folder in folders_from(storage, directory)? {
-        for path in visible_entries(storage, &folder)? {
-            if !storage.is_archive(&path) && !storage.is_directory(&path)? {
-                found.push(path);
-            }
-        }
+/// The path as it reads from any working directory, and under any settings. One that the user may not look at stays
+/// as it is written.
+pub fn absolute(storage: &Storage, path: &str) -> Result<String> {
+    let found = existing(storage, path);
+    if is_remote(path) || (found.is_none() && storage.host.permit_listing(".").is_err()) {
+        return Ok(path.to_owned());
     }
-    sort_naturally(&mut found);
-    Ok(found)
+    let plain = found.unwrap_or_else(|| Places::of(&storage.host).plain(path));
+    Ok(system::with_slashes(&std::path::absolute(plain)?.to_string_lossy()))
 }
 
 fn visible_entries(storage: &Storage, directory: &str) -> Result<Vec<String>> {
@@ -167,7 +132,9 @@ fn glob(storage: &Storage, pattern: &str) -> Result<Vec<String>> {
                 matches.extend(folders_from(storage, directory)?);
             } else {
                 let pattern = Pattern::new(component)?;
-                let entries = visible_entries(storage, directory)?;
+                // A pattern such as `_*.json` asks for hidden names.
+                let list = if is_hidden(component) { Storage::entries } else { visible_entries };
+                let entries = list(storage, directory)?;
                 matches.extend(entries.into_iter().filter(|path| pattern.matches(file_name(path))));
             }
         }

@@ -3,13 +3,12 @@
 use std::fs::Metadata;
 use std::io::{self, ErrorKind, Read};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::paths::is_remote;
 use super::system;
-use crate::api::{Fatal, File, FileSystem, Missing};
+use crate::api::{Fatal, File, FileSystem, FileVersion, Missing, PathKind, Stat};
 
 pub struct LocalFiles {
     pub connection: usize,
@@ -37,6 +36,14 @@ impl FileSystem for LocalFiles {
     fn permit_listing(&self, _directory: &str) -> Result<()> {
         Ok(())
     }
+
+    fn list(&self, directory: &str) -> io::Result<Vec<String>> {
+        list(directory)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        stat(path)
+    }
 }
 
 impl File for LocalFile {
@@ -60,21 +67,26 @@ pub fn is_absent(path: &str) -> bool {
     std::fs::metadata(path).is_err_and(|error| kinds.contains(&error.kind()))
 }
 
-pub fn metadata(path: &str) -> Option<Metadata> {
-    if is_remote(path) { None } else { std::fs::metadata(path).ok() }
+/// As `FileSystem::list`.
+pub fn list(directory: &str) -> io::Result<Vec<String>> {
+    std::fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
 }
 
-/// Which file it is, and when it was last written to.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Version {
-    pub identity: [u64; 2],
-    /// `None` for a pipe, which is written to all the time.
-    written: Option<SystemTime>,
-}
-
-impl Version {
-    pub fn of(metadata: &Metadata) -> Self {
-        let written = if system::is_pipe(metadata) { None } else { metadata.modified().ok() };
-        Version { identity: system::identity(metadata), written }
+/// As `FileSystem::stat`.
+pub fn stat(path: &str) -> Option<Stat> {
+    if is_remote(path) {
+        return None;
     }
+    let unfollowed = std::fs::symlink_metadata(path).ok()?;
+    let is_link = unfollowed.is_symlink();
+    let metadata = if is_link { std::fs::metadata(path).ok()? } else { unfollowed };
+    let kind = if metadata.is_dir() {
+        PathKind::Folder
+    } else if system::is_pipe(&metadata) {
+        PathKind::Pipe
+    } else {
+        PathKind::File
+    };
+    let written = metadata.modified().ok().filter(|_| kind != PathKind::Pipe);
+    Some(Stat { kind, is_link, version: FileVersion { identity: system::identity(&metadata), written } })
 }

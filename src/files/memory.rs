@@ -1,6 +1,7 @@
 //! Files held in memory.
 
 use std::io::{self, Cursor, Read};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use bytes::Bytes;
@@ -25,13 +26,15 @@ impl File for InMemory {
 pub struct Packed {
     bytes: Bytes,
     pub size: u64,
+    /// When it was last written to, if its archive says.
+    pub written: Option<SystemTime>,
 }
 
 impl Packed {
     pub fn new(mut input: impl Read) -> Result<Self> {
         let mut encoder = zstd::Encoder::new(Vec::new(), 1)?;
         let size = io::copy(&mut input, &mut encoder)?;
-        Ok(Packed { bytes: encoder.finish()?.into_boxed_slice().into(), size })
+        Ok(Packed { bytes: encoder.finish()?.into_boxed_slice().into(), size, written: None })
     }
 
     pub fn read(&self) -> Result<Input> {

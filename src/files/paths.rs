@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
 use super::system;
+use crate::api::{Files, SETTINGS};
 
 /// Puts `R2` before `R10`.
 pub fn sort_naturally(paths: &mut [String]) {
@@ -19,6 +19,14 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+pub fn folder_of(path: &str) -> &str {
+    match path.rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None => ".",
+    }
+}
+
 pub fn join(directory: &str, name: &str) -> String {
     let separator = if directory.is_empty() || directory.ends_with('/') { "" } else { "/" };
     [directory, separator, name].concat()
@@ -28,8 +36,10 @@ pub fn is_remote(path: &str) -> bool {
     path.contains("://")
 }
 
+/// Such a name is no part of its folder, as in pyarrow and Spark. A partition such as `_site=north` is.
 pub fn is_hidden(path: &str) -> bool {
-    file_name(path).starts_with('.')
+    let name = file_name(path);
+    name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
 }
 
 pub fn is_pattern(path: &str) -> bool {
@@ -37,13 +47,17 @@ pub fn is_pattern(path: &str) -> bool {
 }
 
 /// DuckDB's settings `home_directory` and `file_search_path`, which say where a path leads.
-#[derive(Default)]
 pub struct Places {
-    pub home: Option<String>,
-    pub search_path: Option<String>,
+    home: Option<String>,
+    search_path: Option<String>,
 }
 
 impl Places {
+    pub fn of(host: &Files) -> Self {
+        let [home, search_path] = SETTINGS.map(|name| host.setting(name));
+        Places { home, search_path }
+    }
+
     /// Where to look for a path, in order: as it is written and, if it is relative, in each folder of the search path.
     pub fn candidates(&self, path: &str) -> Vec<String> {
         let path = self.plain(path);
@@ -55,28 +69,8 @@ impl Places {
         [vec![path], elsewhere].concat()
     }
 
-    /// The first candidate that is there. For a glob, what comes before its first wildcard must be.
-    pub fn existing(&self, path: &str) -> Option<String> {
-        self.candidates(path).into_iter().find(|candidate| {
-            let is_plain = |part: &&Path| part.to_str().is_some_and(|part| !is_pattern(part));
-            let plain_start = Path::new(candidate).ancestors().find(is_plain);
-            // A path may also lead into an archive.
-            Path::new(candidate).ancestors().any(Path::is_file)
-                || plain_start.is_some_and(|start| start.exists() || glob_matches_here(candidate, start))
-        })
-    }
-
-    /// The path as it reads from any working directory, and under any settings.
-    pub fn absolute(&self, path: &str) -> Result<String> {
-        let path = self.existing(path).unwrap_or_else(|| self.plain(path));
-        if is_remote(&path) {
-            return Ok(path);
-        }
-        Ok(system::with_slashes(&std::path::absolute(path)?.to_string_lossy()))
-    }
-
     /// Without `file://`, and with `~` spelt out.
-    fn plain(&self, path: &str) -> String {
+    pub fn plain(&self, path: &str) -> String {
         let url = ["file://localhost/", "file:///", "file:/"].iter().find_map(|scheme| path.strip_prefix(scheme));
         if let Some(rest) = url.filter(|rest| !rest.starts_with('/')) {
             return system::path_of_url(&system::with_slashes(rest));
@@ -92,11 +86,6 @@ impl Places {
             None => path,
         }
     }
-}
-
-/// A glob such as `*.parquet` has no folder whose presence would tell.
-fn glob_matches_here(pattern: &str, plain_start: &Path) -> bool {
-    plain_start.as_os_str().is_empty() && glob::glob(pattern).is_ok_and(|mut matches| matches.next().is_some())
 }
 
 /// The name and value of each folder such as `site=north` on the way to a file, outermost first.

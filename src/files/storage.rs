@@ -3,22 +3,20 @@
 
 use std::any::Any;
 use std::io::Read;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
 use super::archive::{Archive, is_archive, is_zip};
+use super::cache::{Age, Identity, borrow_or_make};
 use super::compression::{Allowance, decompressed, starts_compressed};
-use super::digests::{Age, Identity, borrow_or_make};
 use super::first_seen::{FirstSeen, Opened, Steady};
-use super::local::{self, Version};
 use super::memory::{InMemory, Packed};
-use super::paths::{is_remote, join};
+use super::paths::{folder_of, is_remote, join};
 use super::remote::OpenRemotes;
 use super::stream::{Draining, Input, Stream, Verified};
-use super::system;
-use crate::api::{Fatal, File, Files, Missing, Statement, locked};
+use crate::api::{Fatal, File, Files, Missing, PathKind, Statement, locked};
 
 #[derive(Clone)]
 pub struct Storage {
@@ -47,6 +45,11 @@ impl Storage {
     /// The same host's files, for a scan of this statement.
     pub fn during(&self, statement: &Arc<Statement>) -> Self {
         Storage { host: self.host.clone(), statement: statement.clone(), is_planning: false }
+    }
+
+    /// The files as they are now, whatever this statement saw of them.
+    pub fn afresh(&self) -> Self {
+        self.during(&Statement::start())
     }
 
     /// A value that all scans of the statement share. See `Statement::once`.
@@ -96,13 +99,40 @@ impl Storage {
         })
     }
 
+    /// When a file had last been written to as the statement first saw it, if that is known.
+    pub fn written(&self, path: &str) -> Result<Option<SystemTime>> {
+        Ok(match self.locate(path)? {
+            Located::Outside(steady) => steady.written,
+            Located::Held(content) => content.written,
+        })
+    }
+
     pub fn is_compressed(&self, path: &str) -> Result<bool> {
         is_compressed(self.read_stored(path)?.0)
     }
 
     /// Whether reading it would wait for a writer.
     pub fn is_pipe(&self, path: &str) -> bool {
-        local::metadata(path).as_ref().is_some_and(system::is_pipe)
+        self.is_visible(path, PathKind::Pipe)
+    }
+
+    /// What is at a path outside of archives. It is `None` too where the host's settings keep that from the user.
+    pub(super) fn visible_kind(&self, path: &str) -> Option<PathKind> {
+        let path = if path.is_empty() { "." } else { path };
+        let kind = self.host.stat(path)?.kind;
+        let is_visible = match kind {
+            PathKind::Folder => self.host.permit_listing(path).is_ok(),
+            // Opening a pipe would wait for a writer, so permission is asked for its folder.
+            PathKind::Pipe => self.host.permit_listing(folder_of(path)).is_ok(),
+            PathKind::File => self.host.permit_listing(folder_of(path)).is_ok() || self.host.open(path).is_ok(),
+        };
+        is_visible.then_some(kind)
+    }
+
+    /// As `visible_kind`, without asking the host about each ordinary file.
+    fn is_visible(&self, path: &str, kind: PathKind) -> bool {
+        let stat = self.host.stat(if path.is_empty() { "." } else { path });
+        stat.is_some_and(|stat| stat.kind == kind) && self.visible_kind(path).is_some()
     }
 
     /// An archive is one.
@@ -110,8 +140,7 @@ impl Storage {
         if let Some((archive, inner)) = self.enclosing(path)? {
             return Ok(archive.folder(inner).is_some());
         }
-        let path = if path.is_empty() { "." } else { path };
-        Ok(local::metadata(path).is_some_and(|found| found.is_dir()) && self.host.permit_listing(path).is_ok())
+        Ok(self.is_visible(path, PathKind::Folder))
     }
 
     /// Whether a search downwards should enter. It enters no link, as those can form a cycle, and no further archive.
@@ -121,35 +150,33 @@ impl Storage {
 
     /// Whether it is an archive that does not lie in another. The answer does not open it.
     pub fn is_archive(&self, path: &str) -> bool {
-        outermost_archive(path) == Some(path)
+        self.outermost_archive(path) == Some(path)
     }
 
     pub fn is_link(&self, path: &str) -> Result<bool> {
         Ok(match self.enclosing(path)? {
             Some((archive, inner)) => archive.is_link(inner),
-            None => Path::new(path).is_symlink(),
+            None => self.host.stat(path).is_some_and(|stat| stat.is_link),
         })
     }
 
     /// What two paths of one folder have in common, whatever links they lead through.
-    pub fn real_path(&self, folder: &str) -> Result<String> {
+    pub fn folder_identity(&self, folder: &str) -> Result<String> {
         Ok(match self.enclosing(folder)? {
             Some((archive, inner)) => join(&folder[..folder.len() - inner.len()], &archive.real_path(inner)?),
-            None => std::fs::canonicalize(folder).map_or(folder.into(), |real| real.to_string_lossy().into_owned()),
+            None => self.host.stat(folder).map_or(folder.into(), |stat| format!("{:?}", stat.version.identity)),
         })
     }
 
-    /// The paths in a directory, in no order. DuckDB's stable API cannot list, so `std::fs` does.
+    /// The paths in a directory, in no order.
     pub fn entries(&self, directory: &str) -> Result<Vec<String>> {
         if let Some((archive, inner)) = self.enclosing(directory)? {
             return Ok(archive.folder(inner).into_iter().flatten().map(|name| join(directory, name)).collect());
         }
         let listed = if directory.is_empty() { "." } else { directory };
         self.host.permit_listing(listed)?;
-        let paths = std::fs::read_dir(listed).and_then(|entries| {
-            entries.map(|entry| Ok(join(directory, &entry?.file_name().to_string_lossy()))).collect()
-        });
-        Ok(paths.map_err(|error| Fatal::Access(format!("cannot list {listed}: {error}")))?)
+        let names = self.host.list(listed).map_err(|error| Fatal::Access(format!("cannot list {listed}: {error}")))?;
+        Ok(names.iter().map(|name| join(directory, name)).collect())
     }
 
     /// What `make` makes of a whole file. Of each type, the statement holds only the latest, to bound its memory.
@@ -175,8 +202,8 @@ impl Storage {
 
     /// A member of an archive is as old as the archive.
     fn identity(&self, path: &str, size: u64) -> Identity {
-        let age = match local::metadata(outermost_archive(path).unwrap_or(path)) {
-            Some(metadata) => Age::Local(Version::of(&metadata)),
+        let age = match self.host.stat(self.outermost_archive(path).unwrap_or(path)) {
+            Some(stat) => Age::Local(stat.version),
             None => Age::Remote { statement: if self.is_planning { 0 } else { self.statement.id } },
         };
         Identity { connection: self.host.connection(), path: path.to_owned(), size, age }
@@ -193,25 +220,23 @@ impl Storage {
         if is_remote(path) {
             let file = self.once("", || Ok(OpenRemotes::default()))?.open(&self.host, path)?;
             let checksum = self.once(path, || Ok(std::sync::OnceLock::new()))?;
-            return Ok(Located::Outside(Steady { file, checksum, has_grown: false }));
+            return Ok(Located::Outside(Steady { file, checksum, has_grown: false, written: None }));
         }
-        let metadata = local::metadata(path);
-        if metadata.as_ref().is_some_and(system::is_pipe) {
+        let stat = self.host.stat(path);
+        if stat.is_some_and(|stat| stat.kind == PathKind::Pipe) && self.is_pipe(path) {
             return self.drained(path).map(Located::Held);
         }
         let now = match self.host.open(path) {
-            Ok(file) => Some(Opened { file, version: metadata.as_ref().map(Version::of) }),
+            Ok(file) => Some(Opened { file, version: stat.map(|stat| stat.version) }),
             Err(error) if error.is::<Missing>() => None,
             Err(error) => return Err(error),
         };
         let first_seen = self.once(path, || Ok(FirstSeen::of(now.as_ref())))?;
-        first_seen.steady(path, now).map(Located::Outside)
+        first_seen.steady(&self.host, path, now).map(Located::Outside)
     }
 
     fn drained(&self, pipe: &str) -> Result<Packed> {
         let held = self.once(pipe, || {
-            // Opening a pipe again would wait for a new writer, so permission is asked for its folder.
-            self.host.permit_listing(pipe.rsplit_once('/').map_or(".", |(folder, _)| folder))?;
             borrow_or_make(self.identity(pipe, 0), || Packed::new(Draining::new(self.host.open(pipe)?)))
         })?;
         Ok(Packed::clone(&held))
@@ -219,7 +244,7 @@ impl Storage {
 
     /// The archive that this path leads into, and the rest of the path.
     fn enclosing<'a>(&self, path: &'a str) -> Result<Option<(Arc<Archive>, &'a str)>> {
-        let Some(outer) = outermost_archive(path) else { return Ok(None) };
+        let Some(outer) = self.outermost_archive(path) else { return Ok(None) };
         let held = self.once(outer, || {
             let file: Arc<dyn File> = match self.locate_outside_archives(outer)? {
                 Located::Outside(steady) => steady.file,
@@ -229,11 +254,10 @@ impl Storage {
         })?;
         Ok(Some((Arc::clone(&held), &path[outer.len()..])))
     }
-}
-
-fn outermost_archive(path: &str) -> Option<&str> {
-    let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
-    prefixes.find(|prefix| is_archive(prefix) && !Path::new(prefix).is_dir())
+    fn outermost_archive<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
+        prefixes.find(|prefix| is_archive(prefix) && !self.is_visible(prefix, PathKind::Folder))
+    }
 }
 
 fn read_archive(path: &str, file: Arc<dyn File>) -> Result<Archive> {

@@ -1,5 +1,13 @@
 //! What every job log says of a job.
 
+/// A stretch in which a job held processors. An unknown figure is NaN.
+#[derive(Clone, Copy)]
+pub struct Allocation {
+    pub start: f64,
+    pub end: f64,
+    pub proc_seconds: f64,
+}
+
 /// Times are seconds since 1970. Whatever the log does not tell is `None`.
 #[derive(Clone, Copy, Default)]
 pub struct Figures {

@@ -1,11 +1,24 @@
 //! The columns that both kinds of job log have after `job_id` and `state`, so that one query serves either.
 
-use super::figures::Figures;
+use super::figures::{Allocation, Figures};
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Type::*, Value};
 
 pub fn timestamp(seconds: Option<f64>) -> Value<'static> {
     seconds.map(|seconds| Value::Timestamp((seconds * 1e6 + 0.5) as i64)).into()
+}
+
+/// The last column of either log.
+pub fn allocations<R: 'static>(of_job: fn(&R) -> &[Allocation]) -> RowColumn<R> {
+    let fields = [("start_time", Timestamp), ("end_time", Timestamp), ("proc_seconds", Double)];
+    let ty = Struct(fields.map(|(name, ty)| (name.into(), ty)).into()).list();
+    let meaning = "When a job that was resized, requeued or swapped out held processors; NULL for any other";
+    let moment = |seconds: f64| timestamp(Some(seconds).filter(|seconds| !seconds.is_nan()));
+    let entry =
+        move |own: &Allocation| Value::tuple([moment(own.start), moment(own.end), Value::figure(own.proc_seconds)]);
+    column("allocations", ty, meaning, move |job: &R| {
+        (of_job(job).len() > 1).then(|| Value::list(of_job(job).iter().map(entry))).into()
+    })
 }
 
 pub fn columns<R: 'static>(figures: impl Fn(&R) -> &Figures + Copy + Send + Sync + 'static) -> Vec<RowColumn<R>> {

@@ -22,7 +22,7 @@ pub const FUNCTION: Function = Function {
     help: "A row for each job in the output of sacct --parsable2 or --parsable, or for each segment or step.",
     example: "FROM read_sacct('examples/jobs.sacct')",
     options: &[Parameter::IGNORE_ERRORS, Parameter::FILENAME, LEVEL, NAMES, TIMEZONE],
-    headings: |arguments| Ok(rows::headings(&columns(level(arguments)?))),
+    headings: |arguments| Ok([rows::headings(&columns(level(arguments)?)), vec![allocations().heading()]].concat()),
     bind,
     fixed_shapes: &[],
 };
@@ -44,7 +44,8 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         paths: logs_of(&storage, &source)?,
         storage,
         names: arguments.get(NAMES, Value::text)?.map(String::from),
-        zone: zone.unwrap_or(TimeZone::UTC),
+        zone,
+        used_texts: Vec::new(),
         ignore_errors: arguments.flag(Parameter::IGNORE_ERRORS)?,
     };
     let mut all = columns(level);
@@ -62,10 +63,16 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
             move |row: &SacctRow| row.record.other(&name).into(),
         ));
     }
-    Ok(rows::table(all, move |statement| {
+    all.push(allocations());
+    Ok(rows::table_of_used(all, move |statement, used| {
         let storage = logs.storage.during(statement);
-        Ok(Box::new(Logs { paths: logs_of(&storage, &source)?, storage, ..logs.clone() }.rows(level)?))
+        let used_texts = used.iter().map(|column| column.trim_start_matches("sacct_").replace('_', "")).collect();
+        Ok(Box::new(Logs { paths: logs_of(&storage, &source)?, storage, used_texts, ..logs.clone() }.rows(level)?))
     }))
+}
+
+fn allocations() -> RowColumn<SacctRow> {
+    log_columns::allocations(|row: &SacctRow| &row.allocations)
 }
 
 /// A call of `sacct` that failed leaves a file of no bytes. Among other logs, that is one without jobs.

@@ -78,5 +78,6 @@ fn columns(arguments: &Arguments) -> Result<Vec<RowColumn<SwfJob>>> {
             .flag(Parameter::FILENAME)?
             .then(|| column("filename", Text, "The log", |job: &SwfJob| (*job.filename).into())),
     );
+    all.push(log_columns::allocations(|job: &SwfJob| &job.allocations));
     Ok(all)
 }

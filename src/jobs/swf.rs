@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::figures::Figures;
+use super::figures::{Allocation, Figures};
 use super::lifecycle::Lifecycle;
 use super::state::State;
 use crate::api::quoted;
@@ -100,6 +100,8 @@ pub struct SwfJob {
     /// The job's summary line, or else its first part with the status of its last.
     pub line: SwfLine,
     pub parts: usize,
+    /// Empty unless it ran in several parts.
+    pub allocations: Vec<Allocation>,
     /// The header's UnixStartTime.
     pub log_start: Option<f64>,
     pub filename: Arc<str>,
@@ -170,7 +172,10 @@ impl SwfLog {
             }
         }
         ensure!(self.lines.number() > 0 || self.ignore_errors, "{}: the file is empty", self.path);
-        self.first_fault.take().map_or(Ok(None), Err)
+        match self.first_fault.take() {
+            Some(fault) => Err(fault),
+            None => Ok(None),
+        }
     }
 
     /// One line before the jobs may be a title, or name the fields. A file in which no job follows is no log, though.
@@ -217,6 +222,7 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
     let mut clock = 0.0;
     let mut run = 0.0;
     let mut proc_seconds = 0.0;
+    let mut allocations = Vec::new();
     lifecycle.apply(clock, State::Queued);
     for (index, part) in parts().enumerate() {
         let [wait, seconds, procs] = [SwfKey::Wait, SwfKey::Run, SwfKey::Procs].map(|field| part.0[field as usize]);
@@ -224,6 +230,10 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
         let never_ran = seconds.is_nan() && (procs.is_nan() || procs == 0.0 || part.state() == Some(State::Canceled));
         if !never_ran {
             lifecycle.apply(clock, if index == 0 { State::InExec } else { State::Resumed });
+            if uses_parts {
+                let start = submit.unwrap_or(f64::NAN) + clock;
+                allocations.push(Allocation { start, end: start + seconds, proc_seconds: seconds * procs });
+            }
             clock += seconds;
         }
         // A job of unknown status has ended too, though the log does not say how.
@@ -246,5 +256,5 @@ fn job(lines: &[SwfLine], log_start: Option<f64>, filename: Arc<str>) -> SwfJob 
         procs: first.whole(SwfKey::Procs),
         proc_seconds: known(proc_seconds),
     };
-    SwfJob { figures, state: line.state(), line, parts: parts().count(), log_start, filename }
+    SwfJob { figures, state: line.state(), line, parts: parts().count(), allocations, log_start, filename }
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::files::NestedFiles;
 use super::path;
 use super::plan::{ColumnPlan, Filling, NoSuchPath, plan};
 use super::reading::{Part, RecordScan, Wanted};
 use super::route::{RecordSlice, Route};
 use super::rows::{ColumnTest, ItemRows, Layout};
 use super::shape::Shape;
-use super::source::{Outline, files, outline};
+use super::source::{Outline, outline};
 use super::suggest::suggestions;
 use crate::api::{
     Arguments, Cells, Condition, Cursor, Files, Function, Heading, Parameter, Scan, Statement, Table, Type, Value,
@@ -27,7 +28,7 @@ pub const FUNCTION: Function = Function {
     name: "nested_expand",
     help: "A row for each item of the lists along a path, in any nested records of Parquet, Arrow or JSON, with the fields of its parents.",
     example: "FROM nested_expand('examples/training.jsonl', 'epochs.steps')",
-    options: &[Parameter::PATH, KEEP_EMPTY, PAD, Parameter::FILENAME],
+    options: &[Parameter::PATH, KEEP_EMPTY, PAD, Parameter::FILENAME, Parameter::ACCEPT],
     headings: |_| Ok(vec![Heading::new("record_idx", Type::BigInt, "The record's position in the source, from 0")]),
     bind,
     fixed_shapes: &[],
@@ -42,12 +43,14 @@ struct NestedTable {
     rows: u64,
     keeps_empty: bool,
     pads: bool,
+    accepted: Vec<crate::api::Doubt>,
 }
 
 fn bind(host: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let storage = Storage::for_planning(host);
     let source = arguments.source.clone();
-    let Outline { shape, parts, rows } = outline(&storage, &files(&storage, &source)?)?;
+    let Outline { shape, parts, rows } =
+        outline(&storage, &NestedFiles::to_read(&storage, &source, &arguments.accepted()?)?.read)?;
     let named = source.join(", ");
     let Some(path) = arguments.get(Parameter::PATH, Value::text)? else {
         return Err(anyhow!("{named}: name a path to expand. {}", offer(shape)));
@@ -61,6 +64,7 @@ fn bind(host: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         path: path.into(),
         keeps_empty: arguments.flag(KEEP_EMPTY)?,
         pads: arguments.flag(PAD)?,
+        accepted: arguments.accepted()?,
         storage,
         source,
         parts,
@@ -101,7 +105,7 @@ impl Table for NestedTable {
 
     fn scan(&self, statement: &Arc<Statement>, columns: &[usize], conditions: &[Condition]) -> Result<Scan> {
         let storage = self.storage.during(statement);
-        let files = files(&storage, &self.source)?;
+        let files = NestedFiles::to_read(&storage, &self.source, &self.accepted)?;
         let all = &self.plan.columns;
         let depth = Route { steps: self.plan.branches[0].steps.clone(), ty: None }.depth();
         let tested = |condition: &Condition| {

@@ -8,78 +8,6 @@ use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{DataType, Decimal128Type, IntervalMonthDayNanoType, IntervalUnit, TimeUnit};
 
 use crate::api::{Kept, Type};
-use crate::files::spelling::Spelling;
-
-/// Of a value that is no list, struct or map: the type that `read_parquet` gives it.
-pub fn type_of(stored: &DataType, spelling: Option<Spelling>) -> Type {
-    use DataType::*;
-    Type::Kept(match (stored, spelling) {
-        (_, Some(Spelling::Uuid)) => Kept::Uuid,
-        (_, Some(Spelling::Json)) => Kept::Json,
-        (_, Some(Spelling::Interval)) | (Interval(_) | Duration(_), _) => Kept::Interval,
-        (Int8, _) => Kept::TinyInt,
-        (Int16, _) => Kept::SmallInt,
-        (UInt8, _) => Kept::UTinyInt,
-        (UInt16, _) => Kept::USmallInt,
-        (UInt32, _) => Kept::UInteger,
-        (Float16 | Float32, _) => Kept::Float,
-        (Time32(_) | Time64(_), _) => Kept::Time,
-        (Timestamp(TimeUnit::Nanosecond, None), _) => Kept::TimestampNs,
-        (
-            Decimal32(digits, scale)
-            | Decimal64(digits, scale)
-            | Decimal128(digits, scale)
-            | Decimal256(digits @ ..=38, scale),
-            _,
-        ) if *scale >= 0 => Kept::Decimal(*digits, scale.unsigned_abs()),
-        (Null, _) => return Type::Any,
-        (Boolean, _) => return Type::Boolean,
-        (Int32, _) => return Type::Integer,
-        (Int64, _) => return Type::BigInt,
-        (UInt64, _) => return Type::UBigInt,
-        (Date32 | Date64, _) => return Type::Date,
-        (Timestamp(_, None), _) => return Type::Timestamp,
-        (Timestamp(..), _) => return Type::TimestampTz,
-        (Binary | LargeBinary | BinaryView | FixedSizeBinary(_), _) => return Type::Blob,
-        (other, _) if other.is_numeric() => return Type::Double,
-        _ => return Type::Text,
-    })
-}
-
-/// The narrowest type that holds both, if they are one type or both are numbers.
-pub fn widened(one: &Type, other: &Type) -> Option<Type> {
-    let is_number = |ty: &Type| {
-        whole_range(ty).is_some() || matches!(ty, Type::Double | Type::Kept(Kept::Float | Kept::Decimal(..)))
-    };
-    match (one, other) {
-        (Type::Any, ty) | (ty, Type::Any) => Some(ty.clone()),
-        _ if one == other => Some(one.clone()),
-        _ if !is_number(one) || !is_number(other) => None,
-        _ => {
-            let Some((one, other)) = whole_range(one).zip(whole_range(other)) else { return Some(Type::Double) };
-            let holds_both = |ty: &Type| {
-                whole_range(ty).is_some_and(|own| own.0 <= one.0.min(other.0) && own.1 >= one.1.max(other.1))
-            };
-            Some(WHOLES.into_iter().map(|(ty, ..)| ty).find(holds_both).unwrap_or(Type::Kept(Kept::Decimal(20, 0))))
-        }
-    }
-}
-
-/// Narrowest first, each with its least and its greatest value.
-const WHOLES: [(Type, i128, i128); 8] = [
-    (Type::Kept(Kept::UTinyInt), 0, u8::MAX as i128),
-    (Type::Kept(Kept::TinyInt), i8::MIN as i128, i8::MAX as i128),
-    (Type::Kept(Kept::USmallInt), 0, u16::MAX as i128),
-    (Type::Kept(Kept::SmallInt), i16::MIN as i128, i16::MAX as i128),
-    (Type::Kept(Kept::UInteger), 0, u32::MAX as i128),
-    (Type::Integer, i32::MIN as i128, i32::MAX as i128),
-    (Type::UBigInt, 0, u64::MAX as i128),
-    (Type::BigInt, i64::MIN as i128, i64::MAX as i128),
-];
-
-fn whole_range(ty: &Type) -> Option<(i128, i128)> {
-    WHOLES.into_iter().find(|(whole, ..)| whole == ty).map(|(_, least, greatest)| (least, greatest))
-}
 
 /// Values that are no lists or structs, in the layout that `Cells::Picked` calls for.
 pub fn laid_out(array: &ArrayRef, ty: &Type) -> Result<ArrayRef> {
@@ -136,7 +64,8 @@ fn arrow_type(ty: &Type) -> DataType {
         Type::Double => DataType::Float64,
         Type::Date => DataType::Date32,
         Type::Kept(Kept::Time) => DataType::Time64(micros),
-        Type::Kept(Kept::TimestampNs) => DataType::Timestamp(TimeUnit::Nanosecond, None),
+        Type::Kept(Kept::TimeNs) => DataType::Time64(TimeUnit::Nanosecond),
+        Type::Kept(Kept::TimestampNs | Kept::TimestampTzNs) => DataType::Timestamp(TimeUnit::Nanosecond, None),
         Type::Timestamp | Type::TimestampTz => DataType::Timestamp(micros, None),
         &Type::Kept(Kept::Decimal(digits, scale)) => DataType::Decimal128(digits, scale.cast_signed()),
         Type::Kept(Kept::Uuid) => DataType::FixedSizeBinary(16),

@@ -8,6 +8,7 @@
 
 mod arrays;
 mod expand;
+mod files;
 mod json;
 mod kept;
 mod parquet;

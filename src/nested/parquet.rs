@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use arrow::array::{ArrayRef, BinaryBuilder, Float64Array, Int64Array, StringArray, StructArray};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{DataType, Schema};
-use parquet::arrow::parquet_to_arrow_schema;
 
 use super::arrays::{follow, nothing};
 use super::kept::laid_out;
@@ -44,7 +43,7 @@ impl Way {
 impl ParquetFile {
     pub fn open(storage: &Storage, path: &str) -> Result<Self> {
         let footer = Footer::open(storage, path, &[])?;
-        Ok(ParquetFile { schema: parquet_to_arrow_schema(&footer.schema, None)?, footer })
+        Ok(ParquetFile { schema: footer.arrow_schema()?, footer })
     }
 
     /// Of its longest column, scaled up from the first row group.

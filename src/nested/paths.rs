@@ -5,10 +5,11 @@ use std::hash::BuildHasher;
 use anyhow::{Context, Result};
 use foldhash::fast::FixedState;
 
+use super::files::NestedFiles;
 use super::path::{extended, written};
 use super::reading::{RecordScan, Wanted};
 use super::route::{Lists, Route, Step, Strand};
-use super::source::{files, outline};
+use super::source::outline;
 use super::suggest::{Suggestion, suggestions};
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Files, Function, Table, Type, Type::*, rows};
@@ -77,7 +78,7 @@ fn columns() -> Vec<RowColumn<Described>> {
 fn bind(host: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let planning = Storage::for_planning(host);
     let source = arguments.source.clone();
-    files(&planning, &source)?;
+    NestedFiles::to_read(&planning, &source, &[])?;
     Ok(rows::table(columns(), move |statement| {
         Ok(Box::new(describe(planning.during(statement), &source)?.into_iter().map(Ok)))
     }))
@@ -119,8 +120,9 @@ impl Tally {
 }
 
 fn describe(storage: Storage, source: &[String]) -> Result<Vec<Described>> {
-    let files = files(&storage, source)?;
-    let mut tallies: Vec<Tally> = suggestions(outline(&storage, &files)?.shape)?.into_iter().map(Tally::new).collect();
+    let files = NestedFiles::to_read(&storage, source, &[])?;
+    let mut tallies: Vec<Tally> =
+        suggestions(outline(&storage, &files.read)?.shape)?.into_iter().map(Tally::new).collect();
     let routes = tallies.iter().map(|tally| Route { steps: tally.suggestion.items.steps.clone(), ty: None }).collect();
     let reading = RecordScan::new(storage, files, Wanted { routes, tests: Vec::new(), positions: Vec::new() });
     while let Some((_, parts)) = reading.claim() {

@@ -9,13 +9,13 @@ use arrow::array::{ArrayRef, StructArray};
 use arrow::ipc::reader::FileDecoder;
 
 use super::arrays::follow;
+use super::files::NestedFiles;
 use super::json::shred;
 use super::parquet::{GroupReader, ParquetFile, Way, may_pass};
 use super::route::{RecordSlice, Route, Step};
-use super::source::NestedFile;
 use crate::api::{Admitted, Fatal, contain, locked};
 use crate::files::ipc::Messages;
-use crate::files::json_records::{JsonPieces, Piece};
+use crate::files::scan::json_records::{JsonPieces, Piece};
 use crate::files::{Storage, TableKind};
 
 /// A row group is cut into parts of about this many values, so that threads can share a large one.
@@ -37,7 +37,7 @@ pub struct Wanted {
 
 pub struct RecordScan {
     storage: Storage,
-    files: Arc<Vec<NestedFile>>,
+    files: Arc<NestedFiles>,
     pub wanted: Wanted,
     progress: Mutex<Progress>,
 }
@@ -82,7 +82,7 @@ enum Content {
 }
 
 impl RecordScan {
-    pub fn new(storage: Storage, files: Arc<Vec<NestedFile>>, wanted: Wanted) -> Self {
+    pub fn new(storage: Storage, files: Arc<NestedFiles>, wanted: Wanted) -> Self {
         RecordScan { storage, files, wanted, progress: Mutex::default() }
     }
 
@@ -90,11 +90,11 @@ impl RecordScan {
     pub fn claim(&self) -> Option<(usize, Result<VecDeque<Part>>)> {
         let mut progress = locked(&self.progress);
         let parts = contain(|| self.next_parts(&mut progress));
-        let parts = parts.with_context(|| self.files[progress.next_file - 1].path.clone());
+        let parts = parts.with_context(|| self.files.read[progress.next_file - 1].path.clone());
         match &parts {
             Ok(parts) if parts.is_empty() => return None,
             Ok(_) => {}
-            Err(_) => (progress.next_file, progress.open) = (self.files.len(), None),
+            Err(_) => (progress.next_file, progress.open) = (self.files.read.len(), None),
         }
         progress.claims += 1;
         Some((progress.claims - 1, parts))
@@ -111,7 +111,7 @@ impl RecordScan {
                 Content::Json(piece) => piece.text.len(),
                 Content::RecordScan(_) | Content::Done => 0,
             };
-            let file = self.files[progress.next_file - 1].path.clone();
+            let file = self.files.read[progress.next_file - 1].path.clone();
             parts.push_back(Part { file, records_before: progress.records_before, content });
         }
         Ok(parts)
@@ -137,7 +137,7 @@ impl RecordScan {
                 return Ok(content);
             }
             progress.open = None;
-            let Some(file) = self.files.get(progress.next_file) else { return Ok(None) };
+            let Some(file) = self.files.read.get(progress.next_file) else { return Ok(None) };
             progress.next_file += 1;
             progress.records_before += std::mem::take(&mut progress.records);
             progress.open = Some(match file.kind {

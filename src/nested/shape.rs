@@ -6,9 +6,10 @@ use anyhow::{Result, bail};
 use arrow::datatypes::{DataType, Field};
 use foldhash::{HashMap, HashSet};
 
-use super::kept;
 use super::path::{extended, written};
+use crate::api::widening::widened;
 use crate::api::{Kept, Type, limits};
+use crate::files::arrow_types;
 use crate::files::spelling::Spelling;
 
 /// The kinds of JSON value that are neither a list nor an object, as bits.
@@ -95,7 +96,7 @@ impl Shape {
                 return Shape::of_arrow(&field.clone().with_data_type(*values.clone()), file, spelling);
             }
             DataType::RunEndEncoded(_, values) => return Shape::of_arrow(values, file, spelling),
-            stored => match kept::type_of(stored, spelling(field)) {
+            stored => match arrow_types::of_leaf(stored, spelling(field)) {
                 Type::Any => return Ok(Shape::default()),
                 ty => shape.declared = Some(ty),
             },
@@ -140,7 +141,7 @@ impl Shape {
         }
         if self.declared_in.is_some() || other.declared_in.is_some() {
             let value_type = self.has_values() && other.has_values();
-            let widened = kept::widened(&self.ty(), &other.ty()).filter(|_| value_type);
+            let widened = widened(&self.ty(), &other.ty()).filter(|_| value_type);
             let are_alike = self.has_objects() && other.has_objects() || self.items.is_some() && other.items.is_some();
             if self.sorts() > 1 || other.sorts() > 1 || !(are_alike || widened.is_some()) {
                 let [own, others] = [&*self, &other]

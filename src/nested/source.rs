@@ -1,52 +1,24 @@
-//! The files of a source, and the shape of all their records.
+//! The shape of all records of a source.
 
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use arrow::datatypes::{DataType, Field, Schema};
 
+use super::files::NestedFile;
 use super::json::shape_of;
 use super::parquet::ParquetFile;
 use super::shape::Shape;
 use crate::api::contain;
 use crate::files::ipc::Messages;
-use crate::files::json_records::{JsonPieces, Piece};
+use crate::files::scan::json_records::{JsonPieces, Piece};
 use crate::files::spelling::Spelling;
-use crate::files::{Storage, TableKind, files_of};
+use crate::files::{Storage, TableKind};
 
-const FORMATS: &str = "Parquet, Arrow, JSON or JSON Lines";
 /// Each thread that works out shapes gets about this much JSON at a time.
 const SHARE_BYTES: usize = 4 << 20;
 const MOST_THREADS: usize = 8;
-
-pub struct NestedFile {
-    pub path: Arc<str>,
-    pub kind: TableKind,
-}
-
-/// A folder or an archive stands for all files below it that are named as one of the formats.
-pub fn files(storage: &Storage, paths: &[String]) -> Result<Arc<Vec<NestedFile>>> {
-    storage.once(&paths.join("\0"), || {
-        let mut files = Vec::new();
-        for path in paths {
-            let before = files.len();
-            for file in files_of(storage, path)? {
-                let is_named = file.directory.is_none();
-                let by_content = || TableKind::by_content(storage, &file.path).filter(|_| is_named);
-                match TableKind::by_name(&file.path).or_else(|| if is_named { by_content() } else { None }) {
-                    Some(kind @ (TableKind::Parquet | TableKind::Arrow | TableKind::Json)) => {
-                        files.push(NestedFile { path: file.path.into(), kind });
-                    }
-                    _ if is_named => bail!("{}: it is not {FORMATS}", file.path),
-                    _ => {}
-                }
-            }
-            ensure!(files.len() > before, "{path}: found no files of {FORMATS}");
-        }
-        Ok(files)
-    })
-}
 
 pub struct Outline {
     pub shape: Shape,

@@ -1,10 +1,10 @@
 //! The main job: Proteo's run records as tables. Data flows one way: format -> batch of runs -> table.
 
 mod formats;
+mod in_database;
 mod model;
 mod scalars;
 mod source;
-mod stored;
 mod tables;
 
 use crate::api::{Relation, Subject, script, scripts};
@@ -12,7 +12,7 @@ use crate::api::{Relation, Subject, script, scripts};
 pub const SUBJECT: Subject = Subject {
     name: "proteo",
     functions: &[&tables::files::FUNCTION],
-    scalars: || scalars::scalars().into_iter().chain(stored::scalars()).collect(),
+    scalars: || scalars::scalars().into_iter().chain(in_database::scalars()).collect(),
     macros: scripts!("proteo/macros": expand_table, labels, resubmit, compare_campaigns),
     relations: &[
         Relation::table("runs", &tables::runs::FUNCTION),
@@ -59,5 +59,6 @@ pub const SUBJECT: Subject = Subject {
         Relation::view(script!("proteo/views": labelled_stages)),
     ],
     view_options: tables::options::OF_VIEWS,
-    stored: Some(stored::STORED),
+    last_view_options: tables::options::LAST_OF_VIEWS,
+    stored: Some(in_database::STORED),
 };

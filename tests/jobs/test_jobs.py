@@ -197,3 +197,31 @@ def test_the_parts_add_up_to_turnaround(db, is_valid):
         assert jobs["run_s"].tolist() == pytest.approx(running)
         stretches = rows(db, "SELECT sum(duration_s) FROM iter.job_stretches('events') GROUP BY job_id ORDER BY job_id")
         assert [total for (total,) in stretches] == pytest.approx(jobs["turnaround_s"].tolist())
+
+
+def test_the_repeated_hour_is_read_so_that_a_job_lasts_as_long_as_it_ran(db):
+    text = "JobID|State|Submit|Start|End|Elapsed\n"
+    text += "1|COMPLETED|2026-10-25T01:00:00|2026-10-25T02:40:00|2026-10-25T02:10:00|00:30:00\n"
+    assert sacct(db, text, "wait_s, run_s, paused_s, turnaround_s", ", timezone := 'Europe/Madrid'") == [
+        (6000, 1800, 0, 7800)
+    ]
+    assert sacct(db, text.replace("|Elapsed", "").replace("|00:30:00", ""), "run_s, turnaround_s") == [(None, None)]
+
+
+def test_a_text_in_doubt_fails_only_the_queries_that_use_it(db):
+    text = "JobID|State|JobName|SubmitLine\n1|COMPLETED|wrap|sort | uniq\n"
+    with pytest.raises(duckdb.Error, match="more than one column can hold"):
+        sacct(db, text, "job_name")
+    assert sacct(db, text, "state, job_name", ", ignore_errors := true") == [("SUCCESS", None)]
+
+
+def test_a_line_cut_within_a_name_does_not_swallow_the_next(db):
+    with pytest.raises(duckdb.Error, match="line 2: 2 fields for 3 columns"):
+        sacct(db, "JobID|JobName|State\n1|cut\n2|whole|COMPLETED\n", "job_id")
+
+
+def test_a_job_that_was_swapped_out_is_not_busy_meanwhile(db):
+    rest = " -1" * 7
+    Path("a.swf").write_text(f"1 0 0 10 4 -1 -1 -1 -1 -1 2{rest}\n1 -1 10 10 4 -1 -1 -1 -1 -1 3{rest}\n")
+    db.execute("CREATE VIEW jobs AS FROM read_swf('a.swf')")
+    assert rows(db, "SELECT busy_procs FROM iter.utilisation('jobs', bucket_s := 10) LIMIT 3") == [(4,), (0,), (4,)]

@@ -1,4 +1,4 @@
-"""List a campaign's errors and warnings. Exits with 1 if there are errors."""
+"""List a campaign's errors, doubts and warnings. Exits with 1 if there is an error, or a doubt that stops a query."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -31,11 +31,12 @@ def run(arguments: Namespace) -> int:
         hold_sources(quiet(campaign.connection))
         found = campaign.check(repetitions=arguments.repetitions, max_t_iter=arguments.max_t_iter)
         findings = list(map(Finding._make, found.fetchall()))
-        if arguments.repetitions:
+        is_stopped = any(finding.stops and finding.check_name == "skipped_file" for finding in findings)
+        if arguments.repetitions and not is_stopped:
             again = to_resubmit(campaign.connection, campaign._source, arguments.repetitions, arguments.planned)
         history = [f"history: {step}" for step in history_of(campaign._source.files(campaign.connection))]
     for line in [*history, *findings, *again]:
         print(in_shell_terms(str(line), arguments.originals))
     errors = sum(finding.severity == "error" for finding in findings)
     print(f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}")
-    return 1 if errors else 0
+    return 1 if errors or any(finding.stops for finding in findings) else 0

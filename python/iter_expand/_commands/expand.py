@@ -15,7 +15,7 @@ def add_arguments(command: ArgumentParser) -> None:
         "name",
         metavar="NAME",
         nargs="?",
-        help="how the files' names begin. The default is dataL, dataS or dataM, by the table. Files are overwritten",
+        help="how the files' names begin. The default is dataL, dataS or dataM, by the table",
     )
     command.add_argument(
         "max_rows",
@@ -33,7 +33,7 @@ def add_arguments(command: ArgumentParser) -> None:
         help="proteo gives the columns of Proteo's scripts; default gives those of our tables, with run_id",
     )
     command.add_argument("--table", choices=parts.TABLES, default="iterations", help="the default is iterations")
-    flags.force(command, "remove the higher-numbered files that an earlier call left")
+    flags.force(command, "replace files of these names, and remove the later parts that an earlier call left")
     flags.ignore_errors(command)
     flags.reading(command)
 
@@ -56,8 +56,8 @@ def run(arguments: Namespace) -> None:
         print(f"Wrote {written[0]}")
     else:
         print(f"Wrote {written[0]} to {written[-1]}")
-    stale = ", ".join(path.name for path in earlier if path not in written)
-    if stale and arguments.force:
-        say(f"removed {stale}, left from earlier")
-    elif stale:
-        say(f"warning: left from earlier, and not part of this output: {stale}. --force removes them")
+    others = [path for path in earlier if path not in written]
+    if removed := ", ".join(path.name for path in others if not path.exists()):
+        say(f"removed {removed}, left from earlier")
+    if kept := ", ".join(path.name for path in others if path.exists()):
+        say(f"warning: named like its parts, but not part of this output: {kept}")

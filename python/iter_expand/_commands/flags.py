@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from iter_expand import _campaign
+from iter_expand._core.losses import ACCEPTED
 from iter_expand._study.choices import METRICS
 
 SOURCE = "Proteo's raw results (a folder, glob or archive), or its runs as a pickle, Parquet, Arrow, JSON or CSV"
 CHOOSING = ("metric", "baseline", "panel", "campaign", "direction", "cell", "variant")
-READING = ("ignore_errors", "repair", "dialect", "include_negative", "running", "dead")
+READING = ("ignore_errors", "repair", "dialect", "include_negative", "running", "dead", "accept")
 
 
 def source(command: ArgumentParser, count: str | None = None) -> None:
@@ -60,10 +61,21 @@ def reading(command: ArgumentParser, analyses: bool = False) -> None:
         metavar="ID:N",
         help="a repetition that died, where --repair cannot tell: R3:2 is the third that R3 started. May be repeated",
     )
+    accept(command)
     if analyses:
         command.add_argument(
             "--include-negative", action="store_true", help="analyse the runs that have a negative timer too"
         )
+
+
+def accept(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--accept",
+        action="append",
+        choices=ACCEPTED,
+        metavar="DOUBT",
+        help=f"go on in spite of a doubt: {', '.join(ACCEPTED)}. May be repeated",
+    )
 
 
 def metric_and_baseline(command: ArgumentParser) -> None:
@@ -87,7 +99,7 @@ def planned(command: ArgumentParser) -> None:
         type=_ids_or_path,
         metavar="IDS",
         help="the ids that should run, such as 0-9,12, or the folder of their configuration files. "
-        "The default is every id from the lowest to the highest",
+        "The default is those that left a file and, if they are the fewer, those between them",
     )
 
 

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from iter_expand._commands import flags
 from iter_expand._core.errors import users_errors
+from iter_expand._core.losses import doubts_of
+from iter_expand._core.output import say
 from iter_expand._core.sql import hold_sources, quiet
 from iter_expand._study.choices import TIMERS
 from iter_expand._study.printed import Printed, as_text
@@ -36,6 +38,8 @@ def run(arguments: Namespace) -> None:
         connection = hold_sources(quiet(campaign.connection))
         goals = arguments.repetitions, arguments.margin, arguments.metric, arguments.planned
         ids = status(connection, campaign._source, *goals)
+        for doubt in doubts_of(campaign._source, connection):
+            say(doubt)
     counts = ["finished", "running", "damaged"]
     if arguments.repetitions is not None or arguments.margin is not None:
         counts.append("needs")
@@ -44,4 +48,17 @@ def run(arguments: Namespace) -> None:
         for (name, number), own in ids.items()
     ]
     total = ("all", *(sum(getattr(own, count) for own in ids.values()) for count in counts))
-    print(as_text(Printed(["id", *counts], [*rows, total])))
+    table = Printed(["id", *counts], [*rows, total])
+    if any(own.age is not None for own in ids.values()):
+        ages = [*(_in_words(own.age) for own in ids.values()), ""]
+        table = Printed([*table.headings, "age"], [(*row, age) for row, age in zip(table.rows, ages, strict=True)])
+    print(as_text(table))
+
+
+def _in_words(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:.0f}{unit}"
+    return f"{seconds:.0f}s"

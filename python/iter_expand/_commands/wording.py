@@ -14,6 +14,8 @@ def in_shell_terms(message: str, originals: Mapping[str, str]) -> str:
     message = re.sub(rf"\b({OPTIONS})(?: := true|=True)", lambda option: "--" + option[1].replace("_", "-"), message)
     message = re.sub(r"\bdialect(?: := |=)'C' or 'D'", "--dialect C or D", message)
     message = re.sub(r"\bdead(?: := |=)'([^']*)'", r"--dead \1", message)
+    message = re.sub(r"\baccept(?: := |=)\['(\w+)'\]", r"--accept \1", message)
+    message = message.replace("check_runs lists", "`iter-expand check` lists")
     message = re.sub(r"\bcheck_runs\(.*\)\.", "`iter-expand check`.", message)
     message = (
         message.replace("panel=N", "--panel")

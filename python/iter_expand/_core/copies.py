@@ -12,7 +12,7 @@ from typing import Any
 
 import duckdb
 
-from iter_expand._core.errors import WrongType
+from iter_expand._core.errors import UsageError
 from iter_expand._core.source import absolute
 
 
@@ -37,7 +37,7 @@ class Copies:
             return (path,)
         listed = [source] if isinstance(source, str | os.PathLike) else source
         if not isinstance(listed, list | tuple) or not all(isinstance(path, str | os.PathLike) for path in listed):
-            raise WrongType(
+            raise UsageError(
                 "expected a path, a list of paths, a pandas DataFrame or a DuckDB relation, "
                 f"found {type(source).__name__}"
             )

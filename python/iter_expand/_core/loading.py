@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 import duckdb
 
-from iter_expand._core.errors import NotInstalled, UsageError, WrongType
+from iter_expand._core.errors import Error, UsageError
 
 OLDEST_DUCKDB = (1, 5, 0)
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -25,17 +25,12 @@ Connection = TypeVar("Connection", bound=duckdb.DuckDBPyConnection | SQLiteConne
 
 
 def extension_path() -> Path:
-    """The file to give to DuckDB's `LOAD`."""
+    """The file to give to DuckDB's `LOAD`, or to SQLite's `.load`."""
     # A wheel has it in the first folder, and a checkout in the second.
     for folder in (_PACKAGE / "lib", _PACKAGE.parent.parent / "build"):
         if (folder / "iter_expand.duckdb_extension").is_file():
             return folder / "iter_expand.duckdb_extension"
-    raise NotInstalled("the extension is missing: reinstall iter-expand or, in a checkout, run `make build`")
-
-
-def sqlite_extension_path() -> Path:
-    """The file to give to SQLite's `.load`. It is the one that DuckDB loads."""
-    return extension_path()
+    raise Error("the extension is missing: reinstall iter-expand or, in a checkout, run `make build`")
 
 
 def load(connection: Connection) -> Connection:
@@ -58,10 +53,10 @@ def load(connection: Connection) -> Connection:
         connection.load_extension(str(extension_path()))
         return connection
     if not hasattr(connection, "enable_load_extension"):
-        raise WrongType("expected a DuckDB or SQLite connection that can load extensions; apsw's always can")
+        raise UsageError("expected a DuckDB or SQLite connection that can load extensions; apsw's always can")
     connection.enable_load_extension(True)
     try:
-        connection.load_extension(str(sqlite_extension_path()))
+        connection.load_extension(str(extension_path()))
     finally:
         # Left on, it would let any SQL load any library.
         connection.enable_load_extension(False)

@@ -1,13 +1,21 @@
-"""What is left out of a source: on the user's word, because a file is not read, or when its runs were stored."""
+"""What is left out of a source or doubtful in it: on the user's word, or since its runs were stored."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import duckdb
 
 from iter_expand._core.history import Step, history_of
 from iter_expand._core.output import counted
-from iter_expand._core.source import SkippedFile, Source
+from iter_expand._core.source import Source
 from iter_expand._core.sql import value_of
+
+# What it means to accept each doubt.
+ACCEPTED = {
+    "skipped_file": "files with other runs may have been passed over",
+    "mispaired_repetitions": "runs may have the iterations of other runs",
+    "mixed_sources": "runs that clearly differ may be pooled",
+    "duplicate_run": "each copy of a run counts",
+}
 
 
 @dataclass
@@ -20,36 +28,23 @@ class Losses:
     orphan_blocks: int = 0
     unreadable_cells: int = 0
     unfinished_ids: int = 0
-    skipped_files: list[SkippedFile] = field(default_factory=list)
     history: list[Step] = field(default_factory=list)
     # What leaves out the orphan blocks.
     mender: str = "repair"
+    doubts: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, source: Source, connection: duckdb.DuckDBPyConnection) -> "Losses":
+        source.refuse_skipped_files(connection)
         files = source.files(connection)
         runs = sum(file.runs or 0 for file in files)
         if source.condition:
             runs = value_of(connection, f"SELECT count(*) FROM {source.rows('runs')}")
-        losses = cls(runs)
-        if source.may_leave_out():
-            [counts] = connection.execute(
-                f"""SELECT count(DISTINCT run_id) FILTER (severity = 'error' AND check_name <> 'withheld'),
-                    count(DISTINCT run_id) FILTER (check_name = 'withheld'),
-                    count(DISTINCT filename) FILTER (severity = 'error' AND run_id IS NULL),
-                    count(*) FILTER (check_name = 'orphan_block' AND {source.repair or source.dead is not None}),
-                    count(*) FILTER (check_name = 'unreadable_column' AND {source.ignore_errors}),
-                    count(DISTINCT filename)
-                        FILTER (severity = 'warning' AND check_name IN ('unfinished', 'no_global_file'))
-                FROM {source.rows("findings")}"""
-            ).fetchall()
-            losses = cls(runs, *counts)
-        return replace(
-            losses,
-            skipped_files=source.skipped_files(connection),
-            history=history_of(files),
-            mender="repair" if source.repair else "naming the dead repetitions",
-        )
+        losses = cls(runs, *(_left_out(source, connection) if source.may_leave_out() else ()))
+        losses.history = history_of(files)
+        losses.mender = "repair" if source.repair else "naming the dead repetitions"
+        losses.doubts = doubts_of(source, connection)
+        return losses
 
     def left_out(self) -> int:
         return self.runs_with_errors + self.withheld_runs
@@ -72,8 +67,48 @@ class Losses:
             said.append(f"left out the unfinished repetition of {counted(self.unfinished_ids, 'id')}")
         if self.unreadable_cells:
             said.append(f"could not read {counted(self.unreadable_cells, 'cell')} of your own columns, which are NULL")
-        if self.skipped_files:
-            first, *others = self.skipped_files
-            more = f" `iter-expand check` lists {counted(len(others), 'more file')} like it." if others else ""
-            said.append(f"warning: {first.path} may hold runs, but is not read: {first.reason}.{more}")
-        return said
+        return said + self.doubts
+
+
+def doubts_of(source: Source, connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """What was accepted, what is doubtful and stops nothing, and the options that did nothing; a sentence each."""
+    files = source.files(connection)
+    said = accepted_in_words(source)
+    if stored := [file.path for file in files if file.format != "raw"]:
+        said += _mispaired_in(stored, source, connection)
+    if len(stored) == len(files) and (source.repair or source.dead):
+        option = "repair=True" if source.repair else "naming dead repetitions"
+        said.append(f"{option} does nothing here: these runs are stored, and only raw files can be repaired")
+    return said
+
+
+def accepted_in_words(source: Source) -> list[str]:
+    return [f"accepted {doubt}: {ACCEPTED[doubt]}" for doubt in source.accept or ()]
+
+
+def _left_out(source: Source, connection: duckdb.DuckDBPyConnection) -> tuple[int, ...]:
+    """The counts of `Losses`, in its order."""
+    [counts] = connection.execute(
+        f"""SELECT count(DISTINCT run_id) FILTER (severity = 'error' AND check_name <> 'withheld'),
+            count(DISTINCT run_id) FILTER (check_name = 'withheld'),
+            count(DISTINCT filename) FILTER (severity = 'error' AND run_id IS NULL),
+            count(*) FILTER (check_name = 'orphan_block' AND {source.repair or source.dead is not None}),
+            count(*) FILTER (check_name = 'unreadable_column' AND {source.ignore_errors}),
+            count(DISTINCT filename) FILTER (severity = 'warning' AND check_name IN ('unfinished', 'no_global_file'))
+        FROM {source.rows("findings")}"""
+    ).fetchall()
+    return tuple(counts)
+
+
+def _mispaired_in(stored: list[str], source: Source, connection: duckdb.DuckDBPyConnection) -> list[str]:
+    [(count, first)] = connection.execute(
+        f"""SELECT count(*), min(filename) FROM {source.rows("groups", filename=True)}
+        WHERE group_idx = 0 AND is_mispaired AND filename IN (SELECT unnest(?))""",
+        [stored],
+    ).fetchall()
+    if not count:
+        return []
+    return [
+        f"warning: repetitions look mispaired in {first}: in {counted(count, 'run')} the iterations and resizes take "
+        "longer than T_total. The timers are sound. Only the raw files can be repaired, with repair=True"
+    ]

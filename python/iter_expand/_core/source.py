@@ -47,6 +47,11 @@ def joined(names: str | Sequence[str] | None) -> str | None:
     return names if names is None or isinstance(names, str) else ", ".join(names) or None
 
 
+def accepted(names: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    """The names of doubts, as a `Source` keeps them."""
+    return tuple(name.lower() for name in ([names] if isinstance(names, str) else names or ())) or None
+
+
 def absolute(paths: Paths) -> tuple[str, ...]:
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     return tuple(_absolute(os.fspath(path)) for path in listed)
@@ -70,13 +75,24 @@ class Source:
     condition: str | None = None
     running: bool = False
     dead: str | None = None
+    # The doubts that the user has accepted.
+    accept: tuple[str, ...] | None = None
+
+    def accepts(self, doubt: str) -> bool:
+        return doubt in (self.accept or ())
+
+    def refuse_skipped_files(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """For a job whose own queries name the files, and so cannot see what lies beside them. It reads no run."""
+        no_run = 2**62
+        connection.execute(f"SELECT run_id FROM {self.rows('runs', runs=(no_run, no_run), condition=None)}").fetchall()
 
     def may_leave_out(self) -> bool:
         """Whether an option lets the extension pass over runs or blocks."""
         return self.ignore_errors or self.repair or self.running or self.dead is not None
 
     def given_options(self) -> dict[str, object]:
-        return {key: value for key, value in self.options().items() if value}
+        given = {key: value for key, value in self.options().items() if value}
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in given.items()}
 
     def options(self) -> dict[str, object]:
         """Each table and view takes those that it knows."""

@@ -52,6 +52,8 @@ class Table:
 def ensure_writable(output: Path, is_live: bool) -> None:
     if is_live and output.suffix.lower() in SQLITE_SUFFIXES:
         raise UsageError("live=True writes a DuckDB file; in SQLite, iter_create_views gives live views")
+    if is_live and output.name.partition(".")[0].lower() == "iter":
+        raise UsageError(f"{output}: live views call the macros in the database `iter`, so give the file another name")
     # DuckDB or SQLite would replay the old file's log onto the new one.
     for ending in (".wal", "-wal", "-journal"):
         if Path(f"{output}{ending}").exists():

@@ -62,7 +62,9 @@ def nested_frame(table: pa.Table, own: int, as_lists: Sequence[str]) -> pd.DataF
     frame = pd.DataFrame({name: column(name, table[name].combine_chunks()) for name in table.column_names[:own]})
     for name in table.column_names[own:]:
         values = table[name].to_pandas()
-        frame[name] = pd.Series(table[name].to_pylist(), dtype=object) if values.dtype.kind == "O" else values
+        # With a gap among them, pandas would make whole numbers floats.
+        is_objects = values.dtype.kind == "O" or (pa.types.is_integer(table[name].type) and table[name].null_count)
+        frame[name] = pd.Series(table[name].to_pylist(), dtype=object) if is_objects else values
     # pandas 1.5, which Proteo documents, knows no later type of strings.
     return frame.set_axis(pd.Index(table.column_names, dtype=object), axis="columns")
 

@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
 
-from iter_expand._core.output import replacing, scratch_beside
+from iter_expand._core.output import refuse_to_replace, replacing, scratch_beside
 from iter_expand._core.source import Source, absolute
 from iter_expand._core.sql import task_connection, text
 from iter_expand._core.workers import progress, run_all
 from iter_expand._export import runs as stored
 
+# In the metadata of a Parquet part, and in the `attrs` of a pickled one.
+PART_KEY = "iter_expand_part"
 # Codes and sizes repeat, and times do not. A small limit gives up early on a dictionary of times.
 COPY_OPTIONS = {
-    "parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, ROW_GROUP_SIZE 32768",
+    "parquet": f"FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, ROW_GROUP_SIZE 32768, KV_METADATA {{{PART_KEY}: 'true'}}",
     "csv": "FORMAT csv, HEADER",
 }
 
@@ -91,7 +94,7 @@ def expand(
     max_rows: int,
     form: Form,
     scheduler: str | None,
-    removes_later_parts: bool,
+    force: bool,
 ) -> list[Path]:
     """Writes the parts, and gives their paths."""
     with scratch_beside(Path(f"{prefix}0")) as scratch:
@@ -110,6 +113,9 @@ def expand(
             form = replace(form, timers=tuple(stored.timers(connection, read.rows("runs"))))
         form = replace(form, pickles=tuple(file.path for file in on_disk if file.format == "pickle"))
         parts = _plan(connection, read, form, max_rows, original_ids)
+        targets = [Path(f"{prefix}{part.index}.{form.suffix}") for part in parts]
+        for target in targets:
+            refuse_to_replace(target, force)
         write = partial(_write, scratch, form)
         if form.suffix == "pkl" and not scheduler:
             # Threads would only take turns at building Python objects.
@@ -118,9 +124,32 @@ def expand(
                     write(part)
         else:
             run_all(write, parts, "files", scheduler)
-        targets = [Path(f"{prefix}{part.index}.{form.suffix}") for part in parts]
-        _put_in_place(scratch, targets, existing_parts(prefix, form.suffix) if removes_later_parts else targets)
+        for target in targets:
+            refuse_to_replace(target, force)
+        later = _later_parts(prefix, form.suffix, len(parts), scratch / "part0") if force else []
+        _put_in_place(scratch, targets, targets + later)
     return targets
+
+
+def _later_parts(prefix: str, suffix: str, start: int, sample: Path) -> list[Path]:
+    """Those that an earlier call left: they are numbered on without a gap, and each shows that it is a part."""
+    paths = (Path(f"{prefix}{index}.{suffix}") for index in count(start))
+    return list(takewhile(lambda path: path.is_file() and _is_part(path, sample), paths))
+
+
+def _is_part(path: Path, sample: Path) -> bool:
+    """CSV has no room for a mark, so there it must have the header of `sample`, a part that has just been written."""
+    if path.suffix == ".csv":
+        return sample.exists() and _first_line(path) == _first_line(sample)
+    with path.open("rb") as file:
+        # Both Parquet and a pickle have the mark near their ends.
+        file.seek(max(0, path.stat().st_size - 4096))
+        return PART_KEY.encode() in file.read()
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline()
 
 
 def _put_in_place(scratch: Path, targets: list[Path], outdated: list[Path]) -> None:
@@ -155,10 +184,10 @@ def _plan(
     parts: list[Part] = []
     first = None
     rows = 0
-    for run_id, count in runs:
+    for run_id, own_rows in runs:
         if first is None:
             first = run_id
-        rows += count
+        rows += own_rows
         if rows >= max_rows or (rows > 0 and run_id == runs[-1][0]):
             share = source.share(files, first, run_id)
             if original_ids is None:
@@ -192,7 +221,9 @@ def _pickle(connection: duckdb.DuckDBPyConnection, rows: str, keyed: str, form: 
 
     table = connection.sql(rows).to_arrow_table()
     if form.table == "resizes":
-        frames.nested_frame(table, table.num_columns, ["Dist"]).to_pickle(path)
-        return
-    keys = connection.execute(f"SELECT run_id, group_idx, phase_idx, is_async FROM {keyed}").fetchnumpy()
-    frames.iterations_frame(table, keys, partial(frames.were_ints_in, form.pickles)).to_pickle(path)
+        frame = frames.nested_frame(table, table.num_columns, ["Dist"])
+    else:
+        keys = connection.execute(f"SELECT run_id, group_idx, phase_idx, is_async FROM {keyed}").fetchnumpy()
+        frame = frames.iterations_frame(table, keys, partial(frames.were_ints_in, form.pickles))
+    frame.attrs[PART_KEY] = True
+    frame.to_pickle(path)

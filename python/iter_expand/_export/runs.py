@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from iter_expand._core.errors import UsageError
+from iter_expand._core.glossary import Glossary
 from iter_expand._core.history import HISTORY_KEY
 from iter_expand._core.output import counted
-from iter_expand._core.source import Source
+from iter_expand._core.source import Source, absolute
 from iter_expand._core.sql import call, literal, name, text, value_of
 from iter_expand._export.overlap import ORIGIN_KEY
 
@@ -29,6 +30,43 @@ def stored_runs(source: Source, campaign: str | None = None) -> str:
     # Only the runs that meet a condition can come out of order.
     order = " ORDER BY run_id" if source.condition else ""
     return f"SELECT {columns} FROM {source.rows('runs')}{order}"
+
+
+def refuse_to_merge(connection: duckdb.DuckDBPyConnection, source: Source, campaign: str) -> None:
+    """One name for runs that were stored apart would pool them for good."""
+    listed = f"SELECT DISTINCT campaign::VARCHAR FROM {source.rows('runs')} ORDER BY ALL"
+    known = [own for (own,) in connection.execute(listed).fetchall()]
+    if len({own or campaign for own in known}) > 1:
+        names = ", ".join(repr(own) if own else "none" for own in known)
+        raise UsageError(
+            f"the runs belong to several campaigns ({names}), and the name {campaign!r} would merge them. "
+            "Store them without a name to keep each one's own"
+        )
+
+
+def refuse_if_changed(connection: duckdb.DuckDBPyConnection, runs: str, stored: Path, keeps_types: bool) -> None:
+    """Reads the user's own columns back from what was written. A pickle has only pandas' types to keep them in."""
+
+    def types_of(rows: str) -> dict[str, str]:
+        return dict(connection.execute(f"SELECT column_name, column_type FROM (DESCRIBE ({rows}))").fetchall())
+
+    def digest(rows: str, column: str) -> object:
+        values = f"{name(column)}::VARCHAR"
+        return value_of(connection, f"SELECT sum(hash({values})) FILTER ({values} IS NOT NULL) FROM ({rows})")
+
+    ours = set(Glossary(connection).introduced("read_runs")) - {"filename"}
+    own = {column: kind for column, kind in types_of(runs).items() if column not in ours}
+    if not own:
+        return
+    written = f"FROM {call('read_runs', absolute(stored))}"
+    kept = types_of(written)
+    for column, kind in own.items():
+        is_retyped = keeps_types and kept.get(column) != kind
+        if is_retyped or digest(runs, column) != (digest(written, column) if column in kept else None):
+            advice = "Leave it out" if keeps_types else "Store the runs as Parquet"
+            raise UsageError(
+                f"this format cannot keep your column {column} ({kind}) as it is, so nothing is stored. {advice}"
+            )
 
 
 def pooling_warnings(connection: duckdb.DuckDBPyConnection, source: Source) -> list[str]:

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     run_id: int | None
     group_idx: int | None
     detail: str
+    stops: bool
 
     def __str__(self) -> str:
         place = self.filename
@@ -42,7 +43,8 @@ def to_resubmit(
 ) -> list[Resubmission]:
     if not _has_ids(connection, source):
         return []
-    listed = call("iter.resubmit", source.paths, repetitions, repair=source.repair, dead=source.dead, planned=planned)
+    options = {key: getattr(source, key) for key in ("repair", "running", "dead", "accept")}
+    listed = call("iter.resubmit", source.paths, repetitions, planned=planned, **options)
     return list(map(Resubmission._make, connection.execute(f"FROM {listed}").fetchall()))
 
 

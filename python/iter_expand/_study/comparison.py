@@ -17,7 +17,7 @@ from iter_expand._core.copies import Copies
 from iter_expand._core.errors import UsageError, users_errors
 from iter_expand._core.losses import Losses
 from iter_expand._core.output import counted, say, whole_file
-from iter_expand._core.source import Paths, Source, joined
+from iter_expand._core.source import Paths, Source, accepted, joined
 from iter_expand._core.sql import call, hold_sources, literal, quiet_connection
 from iter_expand._study.choices import TIMERS
 from iter_expand._study.printed import Printed, as_markdown, markdown_text, shown
@@ -118,6 +118,7 @@ def compare(
     include_negative: bool = False,
     running: bool = False,
     dead: str | Sequence[str] | None = None,
+    accept: str | Sequence[str] | None = None,
 ) -> Comparison:
     """Says what changed between two campaigns, or between two sets of a benchmark harness's results.
 
@@ -130,10 +131,19 @@ def compare(
         metric: What to compare, such as "B/op" or "t_spawn". The default is a harness's time, or all of Proteo's.
         figure: Also draw each ratio with its interval, to this `.pdf`, `.svg` or `.png`.
         force: Replace the figure if it exists.
-        ignore_errors, repair, dialect, include_negative, running, dead: As for `open`.
+        ignore_errors, repair, dialect, include_negative, running, dead, accept: As for `open`.
     """
     with reading() as (connection, copies):
-        options = Source((), ignore_errors, repair, dialect, include_negative, running=running, dead=joined(dead))
+        options = Source(
+            (),
+            ignore_errors,
+            repair,
+            dialect,
+            include_negative,
+            running=running,
+            dead=joined(dead),
+            accept=accepted(accept),
+        )
         sides = [replace(options, paths=copies.paths_of(side)) for side in (old, new)]
         if figure is not None and os.path.exists(figure):
             named = [path for side in sides for path in side.paths if os.path.exists(path)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from iter_expand._core.errors import UsageError
 from iter_expand._core.losses import Losses
-from iter_expand._core.output import counted
+from iter_expand._core.output import counted, sentence
 from iter_expand._core.sql import Rows
 from iter_expand._core.version import __version__
 from iter_expand._study.analyses import Analyses
@@ -111,10 +111,6 @@ class Report:
         yield from _listed(
             ["Gap", "Processes", "Variant", "Runs", "Expected", "Run", "Copy of"], gaps, "No gaps and no duplicates."
         )
-
-
-def sentence(remark: str) -> str:
-    return f"{remark[0].upper()}{remark[1:].rstrip('.')}."
 
 
 def _day(moment: float) -> str:

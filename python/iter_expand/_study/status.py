@@ -1,5 +1,8 @@
 """How far each id of a campaign has got, while its jobs may still be writing."""
 
+import glob
+import os
+import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -20,9 +23,11 @@ class Progress:
     finished: int = 0
     # Repetitions that have begun to write and not ended. One that died last looks the same.
     running: int = 0
-    # Runs that cannot be read, or that have a negative timer.
+    # Runs that cannot be read or paired, or that have a negative timer.
     damaged: int = 0
     needs: int = 0
+    # Seconds since the repetition that is running last wrote anything, if that is known.
+    age: float | None = None
 
 
 def status(
@@ -33,7 +38,9 @@ def status(
     metric: str,
     planned: list[int] | str | None,
 ) -> dict[Id, Progress]:
-    source = replace(source, running=True, ignore_errors=True)
+    """Runs are counted as `convert` would with the same options or, if none says what became of a job, with `running`."""
+    is_running = source.running or not (source.repair or source.dead)
+    source = replace(source, running=is_running, ignore_errors=True)
     ids: dict[Id, Progress] = defaultdict(Progress)
     runs = f"""SELECT campaign, config_id,
         count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
@@ -42,14 +49,22 @@ def status(
         if config_id is None:
             raise UsageError("these runs have no ids, which only raw results and their copies keep; use `check`")
         ids[campaign, config_id] = Progress(finished=sound, damaged=negative)
-    findings = f"""SELECT campaign, config_id,
-            count(DISTINCT filename) FILTER (check_name IN ('unfinished', 'no_global_file')),
-            count(DISTINCT coalesce(run_id, -1)) FILTER (severity = 'error')
+    findings = f"""SELECT campaign, config_id, filename, min(n_runs),
+            bool_or(check_name IN ('unfinished', 'no_global_file')),
+            count(DISTINCT coalesce(run_id, -1)) FILTER (severity = 'error'),
+            bool_or(check_name = 'mispaired_repetitions' AND severity = 'warning' AND stops)
         FROM {source.rows("findings")} JOIN {call("run_files", source.paths)} USING (filename)
         WHERE config_id IS NOT NULL GROUP BY ALL"""
-    for campaign, config_id, running, damaged in connection.execute(findings).fetchall():
-        ids[campaign, config_id].running = running
-        ids[campaign, config_id].damaged += damaged
+    for campaign, config_id, path, runs, is_running, damaged, is_mispaired in connection.execute(findings).fetchall():
+        own = ids[campaign, config_id]
+        own.damaged += damaged
+        if is_mispaired:
+            in_doubt = min(own.finished, runs - damaged)
+            own.finished -= in_doubt
+            own.damaged += in_doubt
+        if is_running:
+            own.running += 1
+            own.age = _age(path)
     if repetitions is not None or planned is not None:
         for job in to_resubmit(connection, source, repetitions or 1, planned):
             ids[job.campaign, job.config_id].needs = job.missing
@@ -60,6 +75,12 @@ def status(
             if own.finished == 0:
                 own.needs = max(own.needs, FEWEST_RUNS)
     return dict(sorted(ids.items(), key=lambda entry: (entry[0][0] or "", entry[0][1])))
+
+
+def _age(global_file: str) -> float | None:
+    """Seconds since any file of a set was written to. An archive or a remote folder does not tell."""
+    files = glob.glob(glob.escape(global_file.rpartition("_")[0]) + "_G*")
+    return max(0, time.time() - max(map(os.path.getmtime, files))) if files else None
 
 
 def _for_margin(connection: duckdb.DuckDBPyConnection, source: Source, margin: float, metric: str) -> dict[Id, int]:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from iter_expand._core.errors import UsageError
+from iter_expand._core.losses import accepted_in_words
+from iter_expand._core.output import sentence
 from iter_expand._core.sql import Rows, literal, name
 from iter_expand._study.choices import EQUAL_PROGRESS, METRICS, NothingToShow
 from iter_expand._study.printed import Printed
@@ -110,6 +112,7 @@ def table(studies: list[Study], view: str) -> Printed:
         if "?" in layout.rows:
             notes.append(f"Baseline: {study.baseline().variant_name}.")
         notes += [f"Runs: {study.analyses.describe(study.panel)}", *study.too_few(), *study.coding_advice()]
+    notes += map(sentence, accepted_in_words(first.analyses.source))
     if not rows:
         raise NothingToShow(f"{view} has no rows: {layout.why_none or first.without_metric()}")
     return Printed([*(["Campaign"] if len(studies) > 1 else []), *map(str.strip, layout.columns)], rows, notes)

@@ -20,26 +20,26 @@
 -- cell: The processes before and after the resize, as 2→8
 -- variant_name: The variant in the fewest words that tell it from the others of both sides
 -- n_excluded: Resizes of both sides that were left out, as their runs have a negative timer
-CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false, running := false, dead := NULL) AS TABLE
+CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false, running := false, dead := NULL, accept := NULL) AS TABLE
 WITH __iter_observed AS (
     SELECT false AS is_new, * FROM iter.main.resize_metrics(
         old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead
+        include_negative := include_negative, running := running, dead := dead, accept := accept
     )
     UNION ALL
     SELECT true, * FROM iter.main.resize_metrics(
         new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead
+        include_negative := include_negative, running := running, dead := dead, accept := accept
     )
 ), __iter_tried AS MATERIALIZED (
     SELECT false AS is_new, * FROM iter.main.variants(
         old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead
+        include_negative := include_negative, running := running, dead := dead, accept := accept
     )
     UNION ALL
     SELECT true, * FROM iter.main.variants(
         new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead
+        include_negative := include_negative, running := running, dead := dead, accept := accept
     )
 ), __iter_matching AS (
     SELECT max(campaigns) > 1 AS by_name FROM (SELECT count(DISTINCT hash(encode(campaign))) AS campaigns FROM __iter_tried GROUP BY is_new)

@@ -1,23 +1,25 @@
 -- The ids that have too few sound runs. `planned` lists the ids, or names the folder or the glob of their
--- configuration files; without it, every id from the lowest to the highest counts as planned. A repetition that is still
--- running is not counted, whatever `running` says.
+-- configuration files. Without it, the ids that left a file count as planned, and so do those between them if they are the
+-- fewer. A last repetition that has not finished is taken to be running, unless `repair` or `dead` comes without `running`.
 -- Example: FROM iter.resubmit('examples/sample', repetitions := 20, planned := [0, 1, 7])
 -- config_id: The number in R<id>
 -- sound: Its finished runs that can be read and have no negative timer
 -- missing: How many more it needs
 -- campaign: The campaign, whose ids are its own
-CREATE MACRO resubmit(source, repetitions := 20, repair := false, include_negative := false, running := false, dead := NULL, planned := NULL) AS TABLE
+CREATE MACRO resubmit(source, repetitions := 20, repair := false, include_negative := false, running := false, dead := NULL, planned := NULL, accept := NULL) AS TABLE
 WITH __iter_files AS MATERIALIZED (
     FROM run_files(source)
 ), __iter_counted AS MATERIALIZED (
     SELECT hash(encode(campaign)) AS campaign_key, campaign, config_id, sum(sound)::BIGINT AS sound
     FROM (
         SELECT campaign, config_id, (include_negative OR NOT has_negative_timer)::INTEGER AS sound
-        FROM group_expand(source, ignore_errors := true, repair := repair, running := true, dead := dead) WHERE group_idx = 0
+        FROM group_expand(source, ignore_errors := true, repair := repair, running := running OR (NOT repair AND dead IS NULL), dead := dead, accept := accept::VARCHAR[])
+        WHERE group_idx = 0
         UNION ALL
         -- Runs that only wait to be paired need not be run again.
         SELECT campaign, config_id, 1
-        FROM check_runs(source, repair := repair, running := true, dead := dead) JOIN __iter_files USING (filename)
+        FROM check_runs(source, repair := repair, running := running OR (NOT repair AND dead IS NULL), dead := dead, accept := accept::VARCHAR[])
+        JOIN __iter_files USING (filename)
         WHERE check_name = 'mispaired_repetitions' AND severity = 'error' AND NOT repair
         UNION ALL
         -- An id of which no run can be read shows only in the name of its file.
@@ -40,7 +42,7 @@ WITH __iter_files AS MATERIALIZED (
         WHEN count(config_id) = 0 AND sum(sound) > 0
             THEN error('these runs have no config_id, which only raw results and their copies keep; count them with check_runs')
         WHEN planned IS NOT NULL THEN any_value(ids)
-        WHEN max(config_id) - min(config_id) >= 1000000 THEN error('the ids lie more than the limit of 1000000 apart')
+        WHEN 2 * count(config_id) <= max(config_id) - min(config_id) + 1 THEN list(config_id) FILTER (config_id IS NOT NULL)
         ELSE generate_series(min(config_id), max(config_id))
     END) AS config_id
     FROM __iter_counted, __iter_planned

@@ -34,8 +34,8 @@ impl ArrowColumns {
         step: usize,
     ) -> Result<Self> {
         let spellings = leaves.iter().map(|&leaf| footer.spellings[leaf]).collect();
-        let fields =
-            parquet_to_arrow_field_levels(&footer.schema, ProjectionMask::leaves(&footer.schema, leaves), None)?;
+        let wanted = ProjectionMask::leaves(&footer.schema, leaves);
+        let fields = parquet_to_arrow_field_levels(&footer.schema, wanted, Some(footer.arrow_schema()?.fields()))?;
         let metadata = ParquetMetaData::new(
             FileMetaData::new(1, rows as i64, None, None, footer.schema.clone(), None),
             Vec::new(),

@@ -6,6 +6,8 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use arrow::datatypes::{DataType, FieldRef, Fields, Schema, TimeUnit};
+use parquet::arrow::parquet_to_arrow_schema;
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
@@ -120,6 +122,14 @@ impl Footer {
         Ok(Footer { file, contents })
     }
 
+    /// The columns as Arrow's. Spark's INT96 comes in microseconds, as nanoseconds would wrap outside 1677 to 2262.
+    pub fn arrow_schema(&self) -> Result<Schema> {
+        let schema = parquet_to_arrow_schema(&self.schema, None)?;
+        let mut leaves = self.schema.columns().iter();
+        let mut is_int96 = || leaves.next().is_some_and(|leaf| leaf.physical_type() == Physical::INT96);
+        Ok(Schema::new(schema.fields().iter().map(|field| in_microseconds(field, &mut is_int96)).collect::<Fields>()))
+    }
+
     /// The leaves of these columns.
     pub fn leaves_of(&self, columns: &[usize]) -> Vec<usize> {
         (0..self.schema.num_columns())
@@ -204,6 +214,20 @@ impl Contents {
     pub fn rows(&self) -> usize {
         self.groups.last().map_or(0, |group| group.rows.end)
     }
+}
+
+/// `is_wanted` is asked about each leaf in turn, depth first.
+fn in_microseconds(field: &FieldRef, is_wanted: &mut dyn FnMut() -> bool) -> FieldRef {
+    let ty = match field.data_type() {
+        DataType::Struct(parts) => {
+            DataType::Struct(parts.iter().map(|part| in_microseconds(part, is_wanted)).collect())
+        }
+        DataType::List(item) => DataType::List(in_microseconds(item, is_wanted)),
+        DataType::Map(entry, is_sorted) => DataType::Map(in_microseconds(entry, is_wanted), *is_sorted),
+        _ if is_wanted() => DataType::Timestamp(TimeUnit::Microsecond, None),
+        _ => return field.clone(),
+    };
+    Arc::new(field.as_ref().clone().with_data_type(ty))
 }
 
 /// A file ends in its footer, the footer's length, and `PAR1`.
@@ -324,6 +348,12 @@ fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
         // The library would drop an interval's months, so it is read as its twelve bytes.
         let bytes = Node::primitive_type_builder(node.name(), Physical::FIXED_LEN_BYTE_ARRAY).with_length(12);
         return Ok(Arc::new(bytes.with_repetition(node.get_basic_info().repetition()).build()?));
+    }
+    if matches!(node.get_basic_info().converted_type(), ConvertedType::JSON | ConvertedType::ENUM) {
+        // The library checks that bytes are UTF-8 only where they are declared to be that.
+        let text = Node::primitive_type_builder(node.name(), Physical::BYTE_ARRAY);
+        let text = text.with_converted_type(ConvertedType::UTF8).with_repetition(node.get_basic_info().repetition());
+        return Ok(Arc::new(text.build()?));
     }
     if node.is_primitive() {
         return Ok(node.clone());

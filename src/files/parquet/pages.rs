@@ -190,9 +190,11 @@ impl Pages {
         let levels: usize = page.level_bytes.iter().sum();
         let stored = self.verified(page)?.slice(levels..);
         let length = page.unpacked_bytes - levels;
-        let Some(codec) = self.codec.as_mut().filter(|_| !page.is_stored_plain && length > 0) else {
-            return Ok(stored);
-        };
+        let Some(codec) = self.codec.as_mut().filter(|_| !page.is_stored_plain) else { return Ok(stored) };
+        // The dictionary of a column that is all NULL has no bytes, which a codec still stores as some.
+        if length == 0 {
+            return Ok(Bytes::new());
+        }
         let is_snappy = self.chunk.codec == SNAPPY;
         self.unpacked.refill(length, |buffer| {
             let unpacked = if is_snappy {

@@ -33,8 +33,9 @@ pub struct Running {
 
 impl Bound {
     pub fn new(function: &Function, files: &Files, arguments: &Arguments) -> Result<Self> {
-        let table = (function.bind)(files, arguments)?;
         let connection = files.connection();
+        Statement::end_on(connection);
+        let table = (function.bind)(files, arguments)?;
         let held = (function.name == HOLD.name).then(|| Statement::of_connection(connection).hold());
         Ok(Bound { headings: table.headings(), table, connection, _held: held })
     }

@@ -66,7 +66,7 @@ impl VirtualCursor {
         }
         self.identity = format!("{:?}", self.arguments);
         let (arguments, conditions) = plan.read(&self.shape, given)?;
-        let (binding, is_repeated) = self.shape.bind(plan.id, arguments)?;
+        let (binding, is_repeated) = self.shape.bind(plan.compilation, arguments)?;
         let window = |(column, &position)| plan.uses(column).then(|| Converted { position, ..Converted::default() });
         self.windows = (self.shape.arguments()..).zip(&binding.positions).map(window).collect();
         let columns: Vec<usize> = self.windows.iter().flatten().map(|window| window.position).collect();

@@ -9,8 +9,9 @@ use rusqlite::functions::{Context, FunctionFlags};
 use super::statements::Statements;
 use super::table;
 use super::values::{self, guard};
-use crate::api::{panics, paths};
+use crate::api::{Files, panics, paths};
 use crate::catalog::{Catalog, sqlite_views};
+use crate::files::LocalFiles;
 
 pub fn register(connection: Connection, catalog: Catalog) -> rusqlite::Result<bool> {
     guard(|| {
@@ -38,7 +39,8 @@ fn create_views(catalog: Catalog, call: &Context) -> anyhow::Result<String> {
     );
     let source = paths(&values::source(call.get_raw(0))?)?;
     let flags = FLAGS.into_iter().zip(1..call.len()).map(|(name, index)| Ok((name, call.get(index)?)));
-    let (script, names) = sqlite_views(catalog, &source, &flags.collect::<rusqlite::Result<Vec<_>>>()?)?;
+    let files: Files = Arc::new(LocalFiles { connection: 0 });
+    let (script, names) = sqlite_views(catalog, &files, &source, &flags.collect::<rusqlite::Result<Vec<_>>>()?)?;
     // SAFETY: the connection is only borrowed, on the thread that is running this statement.
     unsafe { call.get_connection() }?.execute_batch(&script)?;
     Ok(names.join(", "))

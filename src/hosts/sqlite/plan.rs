@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering::{self, *};
 use std::ffi::c_int;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use rusqlite::types::ValueRef;
@@ -17,8 +15,8 @@ use crate::api::{Admitted, Arguments, Condition, Selection, Type, Value, paths};
 /// What `best_index` tells `filter`.
 #[derive(Serialize, Deserialize)]
 pub struct QueryPlan {
-    /// No other plan has it.
-    pub id: u64,
+    /// All plans of one statement have the same.
+    pub compilation: u64,
     /// SQLite's mask of the columns in use.
     columns: u64,
     /// What each value passed to `filter` is.
@@ -44,9 +42,8 @@ const COMPARISONS: [(Op, &[Ordering]); 5] = [
 impl QueryPlan {
     /// Takes the constraints that it can use. `None` if an argument is not known yet in this order of the tables.
     pub fn choose(shape: &TableShape, info: &mut IndexInfo) -> Option<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Relaxed);
-        let mut plan = QueryPlan { id, columns: info.col_used(), roles: Vec::new() };
+        let mut plan =
+            QueryPlan { compilation: shape.statements.compilation(), columns: info.col_used(), roles: Vec::new() };
         let mut unusable = Vec::new();
         for (constraint, mut usage) in info.constraints_and_usages() {
             let Ok(column) = usize::try_from(constraint.column()) else { continue };

@@ -17,7 +17,7 @@ pub struct TableShape {
     pub fixed: Arguments,
     pub options: Vec<Parameter>,
     pub headings: Vec<Heading>,
-    statements: Arc<Statements>,
+    pub statements: Arc<Statements>,
     /// The tables that open cursors hold.
     bound: Mutex<Vec<Weak<Binding>>>,
     /// A number for each set of arguments and block of keys whose rowids SQLite has asked for.
@@ -86,8 +86,8 @@ impl TableShape {
     }
 
     /// The table of these arguments, and whether the statement held it already, as in the inner loop of a join.
-    pub fn bind(&self, plan: u64, arguments: Arguments) -> Result<(Arc<Binding>, bool)> {
-        let statement = self.statements.of_scan(plan);
+    pub fn bind(&self, compilation: u64, arguments: Arguments) -> Result<(Arc<Binding>, bool)> {
+        let statement = self.statements.of_scan(compilation);
         let mut bound = locked(&self.bound);
         bound.retain(|binding| binding.strong_count() > 0);
         let is_same = |held: &Arc<Binding>| held.statement.id == statement.id && held.arguments == arguments;

@@ -1,81 +1,64 @@
 //! Which statement a scan belongs to. SQLite does not tell a virtual table, and several may be under way at once.
 //!
-//! It does list the statements that are under way. A scan that starts while one of them is new belongs to that one.
+//! It does plan every scan while it compiles the statement, and it lists the statement that it is compiling first. So
+//! each plan notes its compilation, and the scans of one compilation that are alive together share a statement.
 
-use std::ffi::CStr;
-use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, Weak};
 
 use rusqlite::ffi;
 
 use crate::api::{Statement, locked};
 
-/// One execution of a prepared statement: its address, how often it has run, and a hash of its text.
-type Execution = (usize, i32, u64);
-
 pub struct Statements {
     /// The address of the connection, which outlives its virtual tables.
     database: usize,
-    under_way: Mutex<Vec<UnderWay>>,
+    state: Mutex<State>,
 }
 
-struct UnderWay {
-    /// Its cursors hold it, and SQLite closes those when it ends.
-    statement: Weak<Statement>,
-    /// All executions that were under way when its first scan started, its own among them.
-    known: Vec<Execution>,
-    /// The plans that it has scanned by. Each is part of one prepared statement.
-    plans: Vec<u64>,
+#[derive(Default)]
+struct State {
+    /// The number of the latest compilation.
+    compilations: u64,
+    /// The address of what it compiled. `None` once a scan has started, as the address may then be used again.
+    compiling: Option<usize>,
+    /// By compilation. Its cursors hold a statement, and SQLite closes those when it ends.
+    under_way: Vec<(u64, Weak<Statement>)>,
 }
 
 impl Statements {
     /// # Safety
-    /// `database` must stay open for as long as `of_scan` is called.
+    /// `database` must stay open for as long as `compilation` is called.
     pub unsafe fn new(database: *mut ffi::sqlite3) -> Self {
-        Statements { database: database.expose_provenance(), under_way: Mutex::default() }
+        Statements { database: database.expose_provenance(), state: Mutex::default() }
     }
 
     pub fn connection(&self) -> usize {
         self.database
     }
 
-    /// The statement of a scan that is starting by this plan.
-    pub fn of_scan(&self, plan: u64) -> Arc<Statement> {
-        let mut under_way = locked(&self.under_way);
-        under_way.retain(|other| other.statement.strong_count() > 0);
-        let by_plan = under_way.iter().find(|other| other.plans.contains(&plan));
-        if let Some(statement) = by_plan.and_then(|own| own.statement.upgrade()) {
-            return statement;
+    /// The number of the compilation that is asking for a plan.
+    pub fn compilation(&self) -> u64 {
+        let database = std::ptr::with_exposed_provenance_mut(self.database);
+        // SAFETY: the connection is open, and is running this callback. The statement is only compared.
+        let newest = unsafe { ffi::sqlite3_next_stmt(database, std::ptr::null_mut()) }.addr();
+        let mut state = locked(&self.state);
+        if state.compiling.replace(newest) != Some(newest) {
+            state.compilations += 1;
         }
-        let now = self.executions();
-        if let Some(own) =
-            under_way.iter_mut().rfind(|other| now.iter().all(|execution| other.known.contains(execution)))
-            && let Some(statement) = own.statement.upgrade()
-        {
-            own.plans.push(plan);
+        state.compilations
+    }
+
+    /// The statement of a scan that is starting by a plan of this compilation.
+    pub fn of_scan(&self, compilation: u64) -> Arc<Statement> {
+        let mut state = locked(&self.state);
+        state.compiling = None;
+        state.under_way.retain(|(_, statement)| statement.strong_count() > 0);
+        let running = state.under_way.iter().find(|(other, _)| *other == compilation);
+        if let Some(statement) = running.and_then(|(_, statement)| statement.upgrade()) {
             return statement;
         }
         let statement = Statement::start();
-        under_way.push(UnderWay { statement: Arc::downgrade(&statement), known: now, plans: vec![plan] });
+        state.under_way.push((compilation, Arc::downgrade(&statement)));
         statement
-    }
-
-    fn executions(&self) -> Vec<Execution> {
-        let database = std::ptr::with_exposed_provenance_mut(self.database);
-        let mut executions = Vec::new();
-        // SAFETY: the connection is open, and is running this callback, so its statements stay as they are.
-        unsafe {
-            let mut prepared = ffi::sqlite3_next_stmt(database, std::ptr::null_mut());
-            while !prepared.is_null() {
-                let sql = ffi::sqlite3_sql(prepared);
-                if ffi::sqlite3_stmt_busy(prepared) != 0 && !sql.is_null() {
-                    let runs = ffi::sqlite3_stmt_status(prepared, ffi::SQLITE_STMTSTATUS_RUN, 0);
-                    let text = foldhash::fast::FixedState::default().hash_one(CStr::from_ptr(sql));
-                    executions.push((prepared.addr(), runs, text));
-                }
-                prepared = ffi::sqlite3_next_stmt(database, prepared);
-            }
-        }
-        executions
     }
 }

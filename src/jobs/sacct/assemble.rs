@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::header::SacctKey;
 use super::overlaps;
 use super::span::Span;
-use crate::jobs::figures::Figures;
+use crate::jobs::figures::{Allocation, Figures};
 use crate::jobs::lifecycle::Lifecycle;
 use crate::jobs::state::State;
 
@@ -37,6 +37,7 @@ pub struct SacctRow {
     /// How many there are in a job's row; which one this is, from 1, in a segment's.
     pub attempts: usize,
     pub segments: usize,
+    pub allocations: Vec<Allocation>,
 }
 
 pub fn jobs(mut records: Vec<Entry>, level: Level, rows: &mut VecDeque<SacctRow>) {
@@ -137,21 +138,29 @@ impl Assembly {
         let lifecycle = &self.lifecycle;
         let before = self.row.as_ref();
         let known = |seconds: Option<f64>| seconds.filter(|seconds| !seconds.is_nan());
+        // Without the zone, a change of the clocks can make a time look negative. It is then unknown.
+        let duration = |seconds: Option<f64>| seconds.filter(|&seconds| seconds >= 0.0);
         // A total of running seconds, each weighted by `rate`.
         let sum = |so_far: fn(&SacctRow) -> Option<f64>, rate: Option<f64>| {
             let own = if has_started { (span.seconds? - span.paused) * rate? } else { 0.0 };
             known(Some(before.map_or(Some(0.0), so_far)? + own))
         };
+        let has_gone_back = lifecycle.wait().is_some_and(|wait| wait < 0.0) || lifecycle.requeued < 0.0;
+        let mut allocations = before.map_or(Vec::new(), |row| row.allocations.clone());
+        if has_started {
+            let [start, seconds, cpus] = [span.start, span.seconds, numbers.cpus].map(|own| own.unwrap_or(f64::NAN));
+            allocations.push(Allocation { start, end: start + seconds, proc_seconds: (seconds - span.paused) * cpus });
+        }
         let first_allocation = before.filter(|row| row.segments > 0);
         let figures = Figures {
             submit: known(lifecycle.submit),
             start: known(lifecycle.start),
             end: lifecycle.end.and(numbers.end.or(known(lifecycle.end))),
-            wait: known(lifecycle.wait()),
+            wait: duration(lifecycle.wait()),
             run: sum(|row| row.figures.run, Some(1.0)),
             paused: known(Some(lifecycle.paused)),
-            requeued: known(Some(lifecycle.requeued)),
-            turnaround: known(lifecycle.turnaround()),
+            requeued: duration(Some(lifecycle.requeued)),
+            turnaround: duration(lifecycle.turnaround()).filter(|_| !has_gone_back),
             procs: first_allocation.map_or(numbers.cpus.map(|cpus| cpus.round() as i64), |row| row.figures.procs),
             proc_seconds: sum(|row| row.figures.proc_seconds, numbers.cpus),
         };
@@ -161,6 +170,7 @@ impl Assembly {
             node_seconds: sum(|row| row.node_seconds, numbers.nodes),
             attempts: before.map_or(0, |row| row.attempts) + usize::from(has_started && !is_resized),
             segments: before.map_or(0, |row| row.segments) + usize::from(has_started),
+            allocations,
             record,
         }
     }

@@ -18,6 +18,8 @@ pub struct Entry {
     line: Box<str>,
     fields: Vec<Range<usize>>,
     pub numbers: Numbers,
+    /// Whether the user has said in which zone its times are.
+    pub has_zone: bool,
 }
 
 /// Times are seconds since 1970, durations seconds, and sizes bytes.
@@ -42,19 +44,21 @@ pub struct Numbers {
 }
 
 impl Entry {
-    pub fn parse(line: &str, header: &Arc<Header>, zone: &TimeZone) -> Result<Self> {
+    /// A free-text column whose end is in doubt is an error if it is among `used_texts`, and otherwise empty.
+    pub fn parse(line: &str, header: &Arc<Header>, zone: Option<&TimeZone>, used_texts: &[String]) -> Result<Self> {
         let mut record = Entry {
             header: header.clone(),
-            fields: header.split(line)?,
+            fields: header.split(line, used_texts)?,
             line: line.into(),
             numbers: Numbers::default(),
+            has_zone: zone.is_some(),
         };
         ensure!(
             record.id().starts_with(|c: char| c.is_ascii_digit()),
             "JobID is {}, not a job's number",
             quoted(record.id())
         );
-        record.numbers = record.read_numbers(zone)?;
+        record.numbers = record.read_numbers(zone.unwrap_or(&TimeZone::UTC))?;
         Ok(record)
     }
 
@@ -86,13 +90,19 @@ impl Entry {
         let exit = |text: &str| {
             text.split_once(':').and_then(|(code, signal)| Some(Some((code.parse().ok()?, signal.parse().ok()?))))
         };
+        let elapsed = either(SacctKey::Elapsed, SacctKey::ElapsedRaw, 1.0)?;
+        let suspended = duration(SacctKey::Suspended)?;
+        let readings =
+            [time(SacctKey::Submit)?, time(SacctKey::Eligible)?, time(SacctKey::Start)?, time(SacctKey::End)?];
+        let [submit, eligible, start, end] =
+            in_order(readings, elapsed.map(|running| running + suspended.unwrap_or(0.0)));
         Ok(Numbers {
-            submit: time(SacctKey::Submit)?,
-            eligible: time(SacctKey::Eligible)?,
-            start: time(SacctKey::Start)?,
-            end: time(SacctKey::End)?,
-            elapsed: either(SacctKey::Elapsed, SacctKey::ElapsedRaw, 1.0)?,
-            suspended: duration(SacctKey::Suspended)?,
+            submit,
+            eligible,
+            start,
+            end,
+            elapsed,
+            suspended,
             time_limit: either(SacctKey::Timelimit, SacctKey::TimelimitRaw, 60.0)?,
             total_cpu: duration(SacctKey::TotalCpu)?,
             user_cpu: duration(SacctKey::UserCpu)?,
@@ -205,4 +215,21 @@ impl Entry {
             || self.is("PENDING")
             || self.is("REVOKED")
     }
+}
+
+/// Chooses a reading of each of Submit, Eligible, Start and End: the earliest that keep the job's events in order and,
+/// if any do, that have it run for `held` seconds.
+fn in_order(readings: [Option<[f64; 2]>; 4], held: Option<f64>) -> [Option<f64>; 4] {
+    // Each bit of a choice picks one time's later reading.
+    let chosen =
+        |choice: usize| std::array::from_fn(|index| readings[index].map(|both| both[choice >> (3 - index) & 1]));
+    if readings.iter().flatten().all(|[earlier, later]| earlier == later) {
+        return chosen(0);
+    }
+    let misfit = |times: &[Option<f64>; 4]| {
+        let span = times[3].zip(times[2]).map(|(end, start)| end - start);
+        let lasts_otherwise = span.zip(held).is_some_and(|(span, held)| (span - held).abs() > 1.0);
+        (!times.iter().flatten().is_sorted(), lasts_otherwise)
+    };
+    (0..16).map(chosen).min_by_key(misfit).unwrap_or_default()
 }

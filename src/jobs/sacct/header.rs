@@ -1,9 +1,10 @@
 //! The columns that the user chose, and how a line divides into them. `sacct` neither quotes nor escapes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{job_id, units};
 use crate::api::{limits, quoted};
@@ -77,14 +78,20 @@ const FREE_TEXT: &[&str] = &[
 /// What `--delimiter` or a spreadsheet may have put between fields. Node lists and TRES hold commas, so those will not do.
 const SEPARATORS: [u8; 3] = *b"|;\t";
 
+/// What stands in for a delimiter of several characters, such as `^|^`. It is ASCII's own separator of fields.
+const STAND_IN: u8 = 0x1f;
+
 pub struct Header {
     pub filename: Arc<str>,
     separator: u8,
+    /// The delimiter, if it has several characters. `separator` then stands in for it.
+    long_delimiter: Option<String>,
     count: usize,
     positions: [Option<usize>; NAMES.len()],
     /// In lower case, with their positions.
     pub others: Vec<(String, usize)>,
-    free_text: Vec<usize>,
+    /// In lower case, with their positions.
+    free_text: Vec<(String, usize)>,
     submit_line: Option<usize>,
     /// Whether lines end in a separator, as with `--parsable`. Unknown without a header line.
     is_closed: Option<bool>,
@@ -94,6 +101,11 @@ impl Header {
     /// Reads up to the header line. A title may come before it, but no record.
     pub fn find(lines: &mut Lines, filename: Arc<str>) -> Result<Self> {
         while lines.advance()? {
+            if let Some(delimiter) = long_delimiter(lines.bytes()) {
+                let line = with_stand_in(lines.bytes(), &delimiter);
+                let header = Header::parse(&String::from_utf8_lossy(&line), STAND_IN, filename)?;
+                return Ok(Header { long_delimiter: Some(delimiter), ..header });
+            }
             if let Some(separator) = SEPARATORS.into_iter().find(|&separator| is_header(lines.bytes(), separator)) {
                 return Header::parse(&String::from_utf8_lossy(line_of(lines, separator)), separator, filename);
             }
@@ -116,12 +128,19 @@ impl Header {
     pub fn replacement(&self, line: &[u8]) -> Result<Option<Self>> {
         let is_new =
             !self.has_job_number(line) && is_header(line, self.separator) && !line.iter().any(u8::is_ascii_digit);
-        is_new.then(|| Header::parse(str::from_utf8(line)?, self.separator, self.filename.clone())).transpose()
+        if !is_new {
+            return Ok(None);
+        }
+        let header = Header::parse(str::from_utf8(line)?, self.separator, self.filename.clone())?;
+        Ok(Some(Header { long_delimiter: self.long_delimiter.clone(), ..header }))
     }
 
     /// The current line.
-    pub fn line<'a>(&self, lines: &'a Lines) -> &'a [u8] {
-        line_of(lines, self.separator)
+    pub fn line<'a>(&self, lines: &'a Lines) -> Cow<'a, [u8]> {
+        match &self.long_delimiter {
+            Some(delimiter) => with_stand_in(lines.bytes(), delimiter).into(),
+            None => line_of(lines, self.separator).into(),
+        }
     }
 
     pub fn is_empty_row(&self, line: &[u8]) -> bool {
@@ -134,6 +153,7 @@ impl Header {
         let mut header = Header {
             filename,
             separator,
+            long_delimiter: None,
             count: 0,
             positions: [None; _],
             others: vec![],
@@ -147,7 +167,7 @@ impl Header {
             ensure!(position < limits::COLUMNS, "more columns than the limit of {}", limits::COLUMNS);
             header.count += 1;
             if FREE_TEXT.contains(&name.as_str()) {
-                header.free_text.push(position);
+                header.free_text.push((name.clone(), position));
             }
             match NAMES.iter().position(|names| names.iter().any(|known| known.eq_ignore_ascii_case(&name))) {
                 Some(field) => _ = header.positions[field].get_or_insert(position),
@@ -167,8 +187,8 @@ impl Header {
         self.positions[field as usize]
     }
 
-    pub fn has_submit_line(&self) -> bool {
-        self.submit_line.is_some()
+    pub fn has_free_text(&self) -> bool {
+        !self.free_text.is_empty()
     }
 
     pub fn has(&self, field: SacctKey) -> bool {
@@ -179,17 +199,21 @@ impl Header {
         self.others.iter().find(|(known, _)| known == name).map(|&(_, position)| position)
     }
 
-    /// Whether the `next` line goes on with a record that stops within SubmitLine, which can hold line ends.
+    /// Whether the `next` line goes on with a record that stops within a free-text column, which can hold line ends.
     pub fn goes_on(&self, record: &str, next: &[u8]) -> bool {
-        let Some(position) = self.submit_line else { return false };
-        let fields = record.split(char::from(self.separator)).count();
-        let is_short = fields < self.count + usize::from(self.is_closed == Some(true));
-        let is_last = position + 1 == self.count && self.is_closed != Some(true);
-        fields > position
-            && (is_short
-                || is_last
-                    && !(self.has_job_number(next) && next.contains(&self.separator))
-                    && !is_header(next, self.separator))
+        let fields_of = |line: &[u8]| 1 + memchr::memchr_iter(self.separator, line).count();
+        let wanted = self.count + usize::from(self.is_closed == Some(true));
+        let fields = fields_of(record.as_bytes());
+        let is_own_line =
+            || (self.has_job_number(next) && next.contains(&self.separator)) || is_header(next, self.separator);
+        match self.submit_line.filter(|&position| fields > position) {
+            Some(position) => fields < wanted || (position + 1 == wanted && !is_own_line()),
+            // Anywhere else, a record that was cut short must not swallow the whole one after it.
+            None => {
+                let stops_in_text = self.free_text.iter().any(|&(_, position)| position + 1 == fields);
+                stops_in_text && fields < wanted && fields + fields_of(next) - 1 <= wanted
+            }
+        }
     }
 
     fn has_job_number(&self, line: &[u8]) -> bool {
@@ -197,8 +221,9 @@ impl Header {
         line.split(|&byte| byte == self.separator).nth(id).is_some_and(|id| id.first().is_some_and(u8::is_ascii_digit))
     }
 
-    /// Where each column is in the line. Surplus separators belong to a free-text column, if only one can have them.
-    pub fn split(&self, line: &str) -> Result<Vec<Range<usize>>> {
+    /// Where each column is in the line. Surplus separators belong to a free-text column. Where several can have them,
+    /// those are left empty, or it is an error if one is among `used_texts`.
+    pub fn split(&self, line: &str, used_texts: &[String]) -> Result<Vec<Range<usize>>> {
         let mut fields = Vec::with_capacity(self.count + 1);
         let mut start = 0;
         let mark = char::from(self.separator);
@@ -216,19 +241,22 @@ impl Header {
         let counts = format!("{} fields for {} columns", fields.len(), self.count);
         ensure!(fields.len() > self.count && !self.free_text.is_empty(), counts);
         let surplus = fields.len() - self.count;
-        let merged = |&position: &usize| {
+        let merged = |&(_, position): &(String, usize)| {
             let whole = fields[position].start..fields[position + surplus].end;
             [&fields[..position], &[whole], &fields[position + surplus + 1..]].concat()
         };
-        let mut readings = self
-            .free_text
-            .iter()
-            .map(merged)
-            .filter(|fields| self.free_text.len() == 1 || self.is_plausible(line, fields));
-        match (readings.next(), readings.next()) {
-            (Some(only), None) => Ok(only),
-            _ => bail!("{counts}, and more than one column can hold a {}", mark.escape_default()),
+        let is_possible = |fields: &Vec<Range<usize>>| self.free_text.len() == 1 || self.is_plausible(line, fields);
+        let readings: Vec<_> = self.free_text.iter().map(merged).filter(is_possible).collect();
+        let refusal = || anyhow!("{counts}, and more than one column can hold a {}", mark.escape_default());
+        let mut agreed = readings.first().ok_or_else(refusal)?.clone();
+        for (position, field) in agreed.iter_mut().enumerate() {
+            if readings.iter().any(|other| other[position] != *field) {
+                let text = self.free_text.iter().find(|(_, own)| *own == position);
+                ensure!(text.is_some_and(|(name, _)| !used_texts.contains(name)), refusal());
+                *field = 0..0;
+            }
         }
+        Ok(agreed)
     }
 
     /// Whether the columns that have a form hold something of that form.
@@ -261,8 +289,21 @@ impl Header {
 
     /// The same from a bare line. `None` for a step, or a line that cannot be split.
     pub fn family<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
-        Some(self.family_of(line, &self.split(line).ok()?)).filter(|(_, id)| job_id::split(id).1.is_none())
+        Some(self.family_of(line, &self.split(line, &[]).ok()?)).filter(|(_, id)| job_id::split(id).1.is_none())
     }
+}
+
+/// What stands between the names of a header line, if that has several characters.
+fn long_delimiter(line: &[u8]) -> Option<String> {
+    let line = str::from_utf8(line).ok()?;
+    let mut gaps = line.split(|sign: char| sign.is_ascii_alphanumeric()).filter(|gap| !gap.is_empty());
+    let first = gaps.next().filter(|gap| gap.len() > 1 && !gap.contains(char::is_whitespace))?;
+    let is_header = gaps.all(|gap| gap == first) && is_header(&with_stand_in(line.as_bytes(), first), STAND_IN);
+    is_header.then(|| first.to_owned())
+}
+
+fn with_stand_in(line: &[u8], delimiter: &str) -> Vec<u8> {
+    String::from_utf8_lossy(line).replace(delimiter, &char::from(STAND_IN).to_string()).into_bytes()
 }
 
 fn line_of(lines: &Lines, separator: u8) -> &[u8] {

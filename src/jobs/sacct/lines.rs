@@ -17,13 +17,15 @@ pub struct Logs {
     pub paths: Vec<String>,
     /// The columns of output that was made with `--noheader`.
     pub names: Option<String>,
-    pub zone: TimeZone,
+    pub zone: Option<TimeZone>,
+    /// The columns that the query uses, as `sacct` names them, in lower case.
+    pub used_texts: Vec<String>,
     pub ignore_errors: bool,
 }
 
 /// Those of all files, numbered.
 pub struct AllLines {
-    pub logs: Logs,
+    logs: Logs,
     opened: usize,
     log: Option<SacctLog>,
     position: usize,
@@ -75,9 +77,9 @@ impl SacctLog {
             self.line = self.lines.number();
             // Several outputs may have been appended to one file.
             let line = self.header.line(&self.lines);
-            if let Some(header) = self.header.replacement(line).with_context(|| format!("line {}", self.line))? {
+            if let Some(header) = self.header.replacement(&line).with_context(|| format!("line {}", self.line))? {
                 self.header = Arc::new(header);
-            } else if !self.header.is_empty_row(line) {
+            } else if !self.header.is_empty_row(&line) {
                 return self.take_record().map(|()| true);
             }
         }
@@ -88,14 +90,14 @@ impl SacctLog {
         self.record.clear();
         loop {
             let line = self.header.line(&self.lines);
-            match str::from_utf8(line) {
+            match str::from_utf8(&line) {
                 Ok(text) => self.record += text,
-                Err(_) => self.record += &String::from_utf8_lossy(line),
+                Err(_) => self.record += &String::from_utf8_lossy(&line),
             }
-            self.is_ahead = self.header.has_submit_line() && self.lines.advance()?;
+            self.is_ahead = self.header.has_free_text() && self.lines.advance()?;
             if !self.is_ahead
                 || self.record.len() > RECORD_BYTES
-                || !self.header.goes_on(&self.record, self.header.line(&self.lines))
+                || !self.header.goes_on(&self.record, &self.header.line(&self.lines))
             {
                 return Ok(());
             }

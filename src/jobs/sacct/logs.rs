@@ -28,9 +28,14 @@ impl Logs {
 
     /// A job's records can lie far apart, as `sacct` sorts by submit time. So a first pass notes where each repeated
     /// job is last seen, and only those jobs wait in memory, each until its last record.
-    pub fn rows(self, level: Level) -> Result<impl Iterator<Item = Result<SacctRow>> + Send> {
+    pub fn rows(mut self, level: Level) -> Result<impl Iterator<Item = Result<SacctRow>> + Send> {
+        // Which jobs are skipped must not depend on the columns, so a text in doubt is then NULL.
+        if self.ignore_errors {
+            self.used_texts.clear();
+        }
         let last_seen = if level == Level::Step { HashMap::default() } else { self.repeated_jobs()? };
         let mut rows = Assembler {
+            logs: self.clone(),
             lines: AllLines::new(self),
             level,
             last_seen,
@@ -65,6 +70,7 @@ fn hash(key: (&str, &str)) -> u64 {
 }
 
 struct Assembler {
+    logs: Logs,
     lines: AllLines,
     level: Level,
     last_seen: HashMap<u64, usize>,
@@ -75,8 +81,6 @@ struct Assembler {
 impl Assembler {
     fn next(&mut self) -> Result<Option<SacctRow>> {
         while self.ready.is_empty() {
-            let zone = self.lines.logs.zone.clone();
-            let ignore_errors = self.lines.logs.ignore_errors;
             let Some((position, log)) = self.lines.next()? else {
                 // These jobs' last lines were malformed.
                 let mut rest: Vec<_> = self.waiting.drain().collect();
@@ -84,9 +88,9 @@ impl Assembler {
                 rest.into_iter().for_each(|(_, records)| assemble::jobs(records, self.level, &mut self.ready));
                 break;
             };
-            let record = match Entry::parse(&log.record, &log.header, &zone) {
+            let record = match Entry::parse(&log.record, &log.header, self.logs.zone.as_ref(), &self.logs.used_texts) {
                 Ok(record) => record,
-                Err(_) if ignore_errors => continue,
+                Err(_) if self.logs.ignore_errors => continue,
                 Err(error) => return Err(malformed(&log.header.filename, log.line, error)),
             };
             if record.step().is_some() != (self.level == Level::Step) {

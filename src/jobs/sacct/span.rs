@@ -13,8 +13,10 @@ pub struct Span {
 impl Span {
     pub fn of(record: &Entry) -> Self {
         let numbers = record.numbers;
-        let between = numbers.end.zip(numbers.start).map(|(end, start)| end - start);
+        let between = numbers.end.zip(numbers.start).map(|(end, start)| end - start).filter(|&seconds| seconds >= 0.0);
         let unaccounted = between.zip(numbers.elapsed).map(|(whole, running)| (whole - running).max(0.0));
+        // Without the zone, exactly an hour is the clocks going forward.
+        let unaccounted = unaccounted.filter(|seconds| record.has_zone || (seconds - 3600.0).abs() > 1.0);
         let paused = numbers.suspended.or(unaccounted).unwrap_or(0.0);
         // Elapsed stays right across a change of the clocks, which End - Start does not.
         let seconds = numbers.elapsed.map(|running| running + paused).or(between);
@@ -26,7 +28,7 @@ impl Span {
         match (self.start, resize) {
             (Some(start), Some(resize)) if start < resize => Span {
                 start: Some(resize),
-                seconds: self.seconds.map(|seconds| seconds - (resize - start)),
+                seconds: self.seconds.map(|seconds| seconds - (resize - start)).filter(|&seconds| seconds >= 0.0),
                 paused: (self.paused - paused_before).max(0.0),
             },
             (Some(_), Some(_)) => self,

@@ -9,15 +9,19 @@ fn is_one_of(text: &str, words: &[&str]) -> bool {
 }
 
 /// Seconds since 1970, from `2025-09-12T14:06:12` in `zone`, from the same with an offset, or from the seconds themselves.
-pub fn time(text: &str, zone: &TimeZone) -> Option<Option<f64>> {
+/// It gives the earlier and the later reading, which differ only in the hour that is repeated when the clocks go back.
+pub fn time(text: &str, zone: &TimeZone) -> Option<Option<[f64; 2]>> {
     if text.len() == "2025-09-12T14:06:12".len() && text.as_bytes()[4] == b'-' {
-        return Some(Some(zone.to_timestamp(text.parse::<DateTime>().ok()?).ok()?.as_second() as f64));
+        let local = zone.to_ambiguous_timestamp(text.parse::<DateTime>().ok()?);
+        let first = local.compatible().ok()?;
+        let last = if local.is_ambiguous() { local.later().ok()? } else { first };
+        return Some(Some([first, last].map(|moment| moment.as_second() as f64)));
     }
     if is_one_of(text, &["Unknown", "None"]) {
         return Some(None);
     }
     let with_offset = || text.parse::<Timestamp>().ok().map(|moment| moment.as_second() as f64);
-    text.parse::<u32>().ok().map(f64::from).or_else(with_offset).map(Some)
+    text.parse::<u32>().ok().map(f64::from).or_else(with_offset).map(|seconds| Some([seconds; 2]))
 }
 
 pub fn is_unset(text: &str) -> bool {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use jiter::{Jiter, JiterError};
 
 use crate::api::limits;
-use crate::files::json_records::{Piece, parser};
+use crate::files::scan::json_records::{Piece, parser};
 
 /// Keys are seldom repeated, so a piece is first read as if none were. This error asks for a second, careful reading.
 #[derive(Debug)]

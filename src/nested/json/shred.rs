@@ -9,7 +9,7 @@ use jiter::{Jiter, NumberAny, NumberInt, Peek};
 
 use super::keys::{NeedsCare, each_record, hastily_or_with_care, last_values, next_text};
 use crate::api::{Kept, Type};
-use crate::files::json_records::{Piece, parser};
+use crate::files::scan::json_records::{Piece, parser};
 use crate::nested::arrays::{list_array, nothing, structs};
 use crate::nested::route::{BARE, Route, Step};
 

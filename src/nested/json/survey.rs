@@ -5,7 +5,7 @@ use jiter::{Jiter, Peek};
 
 use super::keys::{NeedsCare, deeper, each_record, hastily_or_with_care, last_values};
 use crate::api::limits;
-use crate::files::json_records::{Piece, parser};
+use crate::files::scan::json_records::{Piece, parser};
 use crate::nested::shape::{Shape, kinds};
 
 pub fn shape_of(piece: &Piece) -> Result<Shape> {

@@ -9,8 +9,10 @@ use arrow::util::display::array_value_to_string;
 
 use super::row::{Placement, is_extra};
 use crate::api::{Type, Value};
+use crate::files::arrow_types;
 use crate::files::parquet::{Columnar, Items};
-use crate::proteo::model::Batch;
+use crate::files::spelling::Spelling;
+use crate::proteo::model::{Batch, Item};
 
 /// Adds the runs of `table`, which has the columns of `placement` and no others, to a batch that has counted them.
 pub fn add(table: &RecordBatch, placement: &Placement, batch: &mut Batch) {
@@ -20,7 +22,30 @@ pub fn add(table: &RecordBatch, placement: &Placement, batch: &mut Batch) {
     for (field, column) in rest.take_out(|field, column| columnar(array(column), field.depth())) {
         column.add_to(batch, field);
     }
-    (0..table.num_rows()).for_each(|row| rest.add(batch, row, |column| value(array(column), row)));
+    let is_field = |column: usize| rest.fields.iter().any(|&(field, own)| own == column && field.item() != Item::Label);
+    let cell = |column: usize, row: usize| {
+        let cell = value(array(column), row)?;
+        if is_field(column) && has_decimals(array(column).data_type()) { as_numbers(cell) } else { Ok(cell) }
+    };
+    (0..table.num_rows()).for_each(|row| rest.add(batch, row, |column| cell(column, row)));
+}
+
+fn has_decimals(ty: &DataType) -> bool {
+    match ty {
+        DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
+            has_decimals(item.data_type())
+        }
+        _ => ty.is_numeric() && !ty.is_integer() && !ty.is_floating(),
+    }
+}
+
+/// Proteo's own columns are numbers, also where SQL has stored them as decimals.
+fn as_numbers(cell: Value<'static>) -> Result<Value<'static>> {
+    Ok(match cell {
+        Value::Text(digits) => Value::Double(digits.parse()?),
+        Value::List(items) => Value::List(items.into_iter().map(as_numbers).collect::<Result<_>>()?),
+        other => other,
+    })
 }
 
 /// `None` unless the array is `depth` lists around numbers of the usual types.
@@ -66,35 +91,17 @@ pub fn names(schema: &Schema) -> Vec<&str> {
     schema.fields().iter().map(|field| field.name().as_str()).collect()
 }
 
-pub fn extras(schema: &Schema) -> Vec<(String, Type)> {
-    columns(schema).into_iter().filter(|(name, _)| is_extra(name)).collect()
+/// `spelling` is asked about each leaf of the schema in turn.
+pub fn extras(schema: &Schema, spelling: &mut dyn FnMut(&Field) -> Option<Spelling>) -> Vec<(String, Type)> {
+    let columns = schema.fields().iter().map(|field| (field.name().clone(), arrow_types::of_field(field, spelling)));
+    columns.filter(|(name, _)| is_extra(name)).collect()
 }
 
-fn columns(schema: &Schema) -> Vec<(String, Type)> {
-    schema.fields().iter().map(|field| (field.name().clone(), type_of(field.data_type()))).collect()
+pub fn type_of(stored: &DataType) -> Type {
+    arrow_types::of_field(&Field::new("", stored.clone(), true), &mut |_| None)
 }
 
-/// The type of what `value` gives. Types without a counterpart become text.
-pub fn type_of(arrow: &DataType) -> Type {
-    use DataType::*;
-    match arrow {
-        Null => Type::Any,
-        Boolean => Type::Boolean,
-        Int8 | Int16 | Int32 | UInt8 | UInt16 => Type::Integer,
-        Int64 | UInt32 => Type::BigInt,
-        UInt64 => Type::UBigInt,
-        _ if arrow.is_numeric() => Type::Double,
-        Binary | LargeBinary | BinaryView => Type::Blob,
-        Date32 => Type::Date,
-        Timestamp(_, None) => Type::Timestamp,
-        Timestamp(_, Some(_)) => Type::TimestampTz,
-        List(item) | LargeList(item) | FixedSizeList(item, _) => type_of(item.data_type()).list(),
-        Struct(fields) if !fields.is_empty() => Type::Struct(columns(&Schema::new(fields.clone()))),
-        Dictionary(_, values) => type_of(values),
-        _ => Type::Text,
-    }
-}
-
+/// A decimal, a time and a moment with nanoseconds come as their texts, which lose nothing.
 pub fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
     use DataType::*;
     if array.data_type() == &Null || array.is_null(row) {
@@ -117,16 +124,28 @@ pub fn value(array: &dyn Array, row: usize) -> Result<Value<'static>> {
         UInt64 => Value::whole(at!(UInt64Type)),
         Float32 => Value::Double(at!(Float32Type).into()),
         Float64 => Value::Double(at!(Float64Type)),
-        other if other.is_numeric() => Value::Double(array_value_to_string(array, row)?.parse()?),
+        Float16 => Value::Double(at!(Float16Type).into()),
         Utf8 => array.as_string::<i32>().value(row).to_owned().into(),
         Binary => Value::Blob(array.as_binary::<i32>().value(row).to_vec().into()),
         LargeBinary => Value::Blob(array.as_binary::<i64>().value(row).to_vec().into()),
         BinaryView => Value::Blob(array.as_binary_view().value(row).to_vec().into()),
+        FixedSizeBinary(_) => Value::Blob(array.as_fixed_size_binary().value(row).to_vec().into()),
         Date32 => Value::Date(at!(Date32Type)),
-        Timestamp(TimeUnit::Second, _) => Value::Timestamp(at!(TimestampSecondType).saturating_mul(1_000_000)),
-        Timestamp(TimeUnit::Millisecond, _) => Value::Timestamp(at!(TimestampMillisecondType).saturating_mul(1000)),
+        Date64 => Value::Date(at!(Date64Type).div_euclid(86_400_000).try_into()?),
+        Timestamp(TimeUnit::Second, _) => Value::moment(i128::from(at!(TimestampSecondType)) * 1_000_000_000)?,
+        Timestamp(TimeUnit::Millisecond, _) => Value::moment(i128::from(at!(TimestampMillisecondType)) * 1_000_000)?,
         Timestamp(TimeUnit::Microsecond, _) => Value::Timestamp(at!(TimestampMicrosecondType)),
-        Timestamp(TimeUnit::Nanosecond, _) => Value::Timestamp(at!(TimestampNanosecondType).div_euclid(1000)),
+        Timestamp(TimeUnit::Nanosecond, _) => Value::moment(at!(TimestampNanosecondType).into())?,
+        Duration(_) | Interval(_) => {
+            let cast = arrow::compute::cast(&array.slice(row, 1), &Interval(IntervalUnit::MonthDayNano))?;
+            anyhow::ensure!(cast.is_valid(0), "a duration is past the limit of INTERVAL");
+            let own = cast.as_primitive::<IntervalMonthDayNanoType>().value(0);
+            Value::interval(own.months.into(), own.days.into(), own.nanoseconds as f64 / 1e9)
+        }
+        Map(..) => {
+            let entries: ArrayRef = std::sync::Arc::new(array.as_map().value(row));
+            items(&entries, 0..entries.len())?
+        }
         List(_) => {
             let list = array.as_list::<i32>();
             let offsets = array.as_list::<i32>().value_offsets();

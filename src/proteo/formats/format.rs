@@ -33,6 +33,8 @@ pub struct Request {
     pub pairing: Pairing,
     /// The file's runs were not counted, so it may end before those that are asked for.
     pub is_open_ended: bool,
+    /// Of raw results, read the Global files alone, whatever state the group files are in.
+    pub skips_group_files: bool,
 }
 
 impl Request {
@@ -50,6 +52,8 @@ pub struct Pairing {
     /// Jobs are still writing, so blocks past a Global file's count are of a repetition that has not finished.
     pub is_running: bool,
     pub dead: Vec<Dead>,
+    /// Blocks are paired in order, even where the runs' times say that this is wrong.
+    pub accepts_mispaired: bool,
 }
 
 impl Pairing {
@@ -57,7 +61,7 @@ impl Pairing {
     pub fn excuses(&self, fault: &Fault) -> bool {
         let is_repairing = self.repair == Repair::Apply;
         match fault.check {
-            Fault::WITHHELD => is_repairing,
+            Fault::WITHHELD => is_repairing || !self.dead.is_empty(),
             Fault::UNFINISHED => self.is_running,
             Fault::NO_GLOBAL => is_repairing || self.is_running,
             _ => false,
@@ -65,15 +69,15 @@ impl Pairing {
     }
 }
 
-/// A repetition that died, which the user writes as `R3:2` or `R3:2:G1`.
+/// A repetition that died, which the user writes as `R3:2`, `R3:2:G1` or `R3:2:none`.
 #[derive(Clone, Debug)]
 pub struct Dead {
     /// `R3`, or more of the path, as in `north/R3`.
     pub set: String,
     /// Its position among all the repetitions that the set started, from 0.
     pub attempt: usize,
-    /// The last group that wrote a block for it.
-    pub last_group: Option<usize>,
+    /// How many groups wrote a block for it, if the user has said.
+    pub groups_written: Option<usize>,
 }
 
 /// Whether blocks that are out of step are paired by their times.

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use ::arrow::array::RecordBatch;
-use ::arrow::ipc::reader::FileDecoder;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::arrow;
 use super::format::{Format, IsWanted, Reader, Request, Survey};
@@ -12,6 +10,7 @@ use super::row::Placement;
 use crate::api::{Fatal, Type, limits};
 use crate::files::Storage;
 use crate::files::ipc::Messages;
+use crate::files::scan::{ArrowBlocks, ArrowTable};
 use crate::files::spelling::{Spelling, spell_out};
 use crate::proteo::model::Batch;
 
@@ -44,46 +43,37 @@ impl Format for Ipc {
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
         let messages = Messages::open(storage, path)?;
         let placement = Placement::new(&arrow::names(&messages.schema), request)?;
-        let decoder = FileDecoder::new(messages.schema.clone(), messages.version).with_projection(placement.columns());
         let stamp = messages.file.size();
-        Ok((Box::new(IpcReader { messages, decoder, placement, next_block: 0, next_run: 0, table: None }), stamp))
+        let blocks = ArrowBlocks::new(messages, placement.columns());
+        Ok((Box::new(IpcReader { blocks, placement, table: None }), stamp))
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::extras(&Messages::open(storage, path)?.schema))
+        Ok(arrow::extras(&Messages::open(storage, path)?.schema, &mut Spelling::of_arrow))
     }
 }
 
 struct IpcReader {
-    messages: Messages,
-    decoder: FileDecoder,
+    blocks: ArrowBlocks,
     placement: Placement,
-    next_block: usize,
-    /// The first run of that block.
-    next_run: usize,
-    /// The runs before it.
-    table: Option<RecordBatch>,
+    /// The one that was read last.
+    table: Option<ArrowTable>,
 }
 
 impl Reader for IpcReader {
     fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
-        while self.next_run <= runs.start {
-            let (block, rows) = self.messages.blocks.get(self.next_block).ok_or(Fatal::Changed)?;
-            self.next_block += 1;
-            self.next_run += rows.unwrap_or(0);
-            if rows.is_none() {
-                self.decoder.read_dictionary(block, &self.messages.read(block)?)?;
-            } else if self.next_run > runs.start {
-                let stored = self.decoder.read_record_batch(block, &self.messages.read(block)?)?;
-                self.table = stored.map(|stored| spell_out(&stored, &mut Spelling::of_arrow)).transpose()?;
+        let table = match self.table.take().filter(|table| runs.start < table.first + table.rows.num_rows()) {
+            Some(table) => table,
+            None => {
+                let stored = self.blocks.next_from(runs.start)?.ok_or(Fatal::Changed)?;
+                ArrowTable { rows: spell_out(&stored.rows, &mut Spelling::of_arrow)?, ..stored }
             }
-        }
-        ensure!(!self.messages.file.was_touched(), Fatal::Changed);
-        let table = self.table.as_ref().context("a message holds no rows")?;
-        let bytes_per_run = self.messages.blocks[self.next_block - 1].0.bodyLength() as usize / table.num_rows();
+        };
+        let table = self.table.insert(table);
+        let bytes_per_run = table.bytes / table.rows.num_rows();
         let count = runs.len().min((Batch::BYTES / bytes_per_run.max(1)).clamp(1, Batch::RUNS));
         batch.add_runs(count);
-        arrow::add(&table.slice(runs.start + table.num_rows() - self.next_run, count), &self.placement, batch);
+        arrow::add(&table.rows.slice(runs.start - table.first, count), &self.placement, batch);
         Ok(())
     }
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use parquet::arrow::parquet_to_arrow_schema;
 
 use crate::api::{Fatal, Type, limits};
 use crate::files::parquet::{ArrowColumns, Footer, Leaf, LeafReader, NotParquet, Pages, RowGroup};
@@ -72,7 +71,9 @@ impl Format for Parquet {
     }
 
     fn extras(&self, storage: &Storage, path: &str) -> Result<Vec<(String, Type)>> {
-        Ok(arrow::extras(&parquet_to_arrow_schema(&footer(storage, path)?.schema, None)?))
+        let footer = footer(storage, path)?;
+        let mut spellings = footer.spellings.iter();
+        Ok(arrow::extras(&footer.arrow_schema()?, &mut |_| *spellings.next()?))
     }
 }
 

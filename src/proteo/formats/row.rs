@@ -7,12 +7,32 @@ use super::literal;
 use crate::api::{Type, Value};
 use crate::proteo::model::{Batch, Fault, Field};
 
-/// Whether a column is the user's own. Stored ids, file names and pandas' row labels are not.
+/// Whether a column may be the user's own, which pandas' row labels are not. `format_version` is listed with them, as it
+/// tells whether a stored `run_id` is.
 pub fn is_extra(name: &str) -> bool {
-    let is_ours = ["run_id", "filename"].iter().any(|ours| ours.eq_ignore_ascii_case(name));
-    !is_ours
-        && Field::named(name).is_none_or(|field| Field::IDENTITY.contains(&field))
-        && !name.starts_with("__index_level_")
+    let may_be_users = |field: Field| Field::IDENTITY.contains(&field) || field == Field::FormatVersion;
+    Field::named(name).is_none_or(may_be_users) && !name.starts_with("__index_level_")
+}
+
+/// A user's cell as one of the type that its column has over all files. It is an error if digits would be lost.
+fn fitted<'a>(cell: Value<'a>, ty: &Type) -> Result<Value<'a>> {
+    Ok(match (cell, ty) {
+        (cell @ (Value::Int(_) | Value::Text(_)), Type::Double) => {
+            let digits = cell.to_string();
+            let number: f64 = digits.parse()?;
+            let shortest =
+                if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
+            ensure!(number.to_string() == shortest, "other runs make it DOUBLE, which cannot hold {digits}");
+            Value::Double(number)
+        }
+        (Value::Date(days), Type::Timestamp | Type::TimestampTz) => {
+            Value::moment(i128::from(days) * 86_400_000_000_000)?
+        }
+        (Value::List(items), Type::List(item)) => {
+            Value::List(items.into_iter().map(|cell| fitted(cell, item)).collect::<Result<_>>()?)
+        }
+        (cell, _) => cell.widen(ty),
+    })
 }
 
 /// The type of a cell in a format that declares none.
@@ -129,8 +149,8 @@ impl Placement {
         }
         for (position, extra) in self.extras.iter().enumerate() {
             let Some(Extra { column, name, ty }) = extra else { continue };
-            match cell(*column) {
-                Ok(value) => batch.set_extra(position, index, value.widen(ty).into_owned()),
+            match cell(*column).and_then(|value| fitted(value, ty)) {
+                Ok(value) => batch.set_extra(position, index, value.into_owned()),
                 Err(error) => {
                     let fault = Fault::new(Fault::OWN_COLUMN, format!("your column {name} cannot be read: {error:#}"));
                     if !self.spares_runs {

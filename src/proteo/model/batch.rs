@@ -23,6 +23,8 @@ pub struct Batch {
     pub notes: Vec<(i64, Fault)>,
     /// The runs that were taken out, in order.
     pub rejections: Vec<Rejection>,
+    /// Why the iterations of all its runs are in doubt, if they are. Their timers are sound.
+    pub doubt: Option<String>,
     /// Of runs that are still in, by their positions.
     faults: Vec<(usize, Fault)>,
     next_id: i64,
@@ -50,6 +52,7 @@ impl Batch {
             extras: Vec::new(),
             notes: Vec::new(),
             rejections: Vec::new(),
+            doubt: None,
             faults: Vec::new(),
             next_id: first_id,
             cumulative_times: OnceLock::new(),

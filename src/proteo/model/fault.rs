@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::api::Fatal;
+use crate::api::{Doubt, Fatal};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -25,7 +25,7 @@ impl Fault {
     /// Of a set that has group files only, as it has until its first repetition ends.
     pub const NO_GLOBAL: &str = "no_global_file";
     /// Of runs whose times show that they have the blocks of other runs.
-    pub const MISPAIRED: &str = "mispaired_repetitions";
+    pub const MISPAIRED: &str = Doubt::MispairedRepetitions.name();
     /// Of the runs of a set that `repair` may be able to pair.
     pub const BLOCK_COUNT: &str = "block_count";
 

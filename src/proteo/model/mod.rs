@@ -4,6 +4,7 @@ mod batch;
 pub mod codes;
 mod fault;
 mod field;
+mod fingerprint;
 pub mod naming;
 pub mod remainder;
 mod resize;

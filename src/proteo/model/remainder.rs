@@ -25,6 +25,15 @@ impl Run<'_> {
             || Field::TIMERS.iter().any(|&timer| self.reals(timer).iter().any(|&seconds| seconds < 0.0))
     }
 
+    pub fn remainder_fields() -> Vec<Field> {
+        [&Run::timer_fields()[..], &[Field::Rigid, Field::TIter]].concat()
+    }
+
+    /// Whether its parts take longer than it does, which shows that it has the iterations of another run.
+    pub fn is_mispaired(self) -> bool {
+        self.remainder().is_some_and(|remainder| remainder < LOWEST_S)
+    }
+
     /// Proteo's own table drops `Rigid`. There the test is made all the same.
     pub fn remainder(self) -> Option<f64> {
         let resizes = self.reals(Field::TMalleability);

@@ -7,7 +7,6 @@ use super::batch::Run;
 use super::codes::Coding;
 use super::fault::Fault;
 use super::field::Field;
-use super::remainder::LOWEST_S;
 
 /// A warning, with the file and the run that stand for it.
 pub type Verdict = (Arc<str>, i64, Fault);
@@ -21,7 +20,7 @@ pub struct Mispaired {
 
 impl Mispaired {
     pub fn add(&mut self, run: Run) {
-        let Some(remainder) = run.remainder().filter(|&remainder| remainder < LOWEST_S) else { return };
+        let Some(remainder) = run.remainder().filter(|_| run.is_mispaired()) else { return };
         self.count += 1;
         if self.worst.as_ref().is_none_or(|(worst, ..)| remainder < *worst) {
             self.worst = Some((remainder, run.batch.filename.clone(), run.id()));
@@ -32,7 +31,7 @@ impl Mispaired {
         let (remainder, filename, id) = self.worst?;
         let detail = format!(
             "repetitions look mispaired: in {} of this file's runs the iterations and resizes take longer than T_total, \
-             in this one by {:.3} s; a group file may be a block out of step, which repair := true mends in raw results",
+             in this one by {:.3} s; a group file may be a block out of step, and only the raw files can be repaired, with repair := true",
             self.count, -remainder
         );
         Some((filename, id, Fault::new(Fault::MISPAIRED, detail)))

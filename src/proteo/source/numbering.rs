@@ -6,12 +6,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::partitions::Constants;
-use super::passed_over::{PassedOver, leftovers};
+use super::passed_over::passed_over;
 use super::snapshot::Snapshot;
-use crate::api::{Type, contain};
+use crate::api::widening::widened;
+use crate::api::{Selection, Type, contain};
 use crate::files::Storage;
+use crate::files::scan::PassedOver;
 use crate::proteo::formats::format::{Format, Size, Survey};
-use crate::proteo::formats::recognise::names::config_id;
+use crate::proteo::formats::recognise::format_of;
+use crate::proteo::formats::recognise::names::{config_id, is_global};
 use crate::proteo::model::{Fault, Field, Rejection};
 
 /// The ids that are set aside for a file whose runs are not counted. No file has that many.
@@ -47,20 +50,28 @@ impl Source {
         Ok(Source { snapshot: Snapshot::of(&storage, paths)?, storage })
     }
 
-    /// Every file that lies among those of the source and is not read.
-    pub fn passed_over(&self) -> Result<Vec<PassedOver>> {
-        Ok(leftovers(&self.storage, &self.snapshot)?.iter().flat_map(|left| left.files(&self.storage)).collect())
+    pub fn of_file(storage: Storage, path: &str) -> Self {
+        let files = vec![(path.into(), format_of(&storage, path))];
+        Source { snapshot: Arc::new(Snapshot { files, ..Snapshot::default() }), storage }
     }
 
-    /// Those of them that may hold runs. A folder with such files is given once, in their place.
-    pub fn doubtful(&self) -> Result<Vec<PassedOver>> {
-        let mut doubtful = Vec::new();
-        for left in leftovers(&self.storage, &self.snapshot)? {
-            if let Some(file) = left.files(&self.storage).find(|file| file.format.is_some()) {
-                doubtful.push(PassedOver { path: left.path, ..file });
-            }
-        }
-        Ok(doubtful)
+    /// What tells it from the statement's other sources.
+    pub fn key(&self) -> String {
+        format!("{:p}", self.snapshot)
+    }
+
+    /// Its raw results and its other files, as two sources. Each comes with whether it is the raw one.
+    pub fn raw_and_stored(&self) -> [(bool, Source); 2] {
+        [true, false].map(|is_raw| {
+            let files = self.snapshot.files.iter().filter(|(path, _)| is_global(path) == is_raw).cloned().collect();
+            let snapshot = Arc::new(Snapshot { files, ..Snapshot::default() });
+            (is_raw, Source { storage: self.storage.clone(), snapshot })
+        })
+    }
+
+    /// Every file that lies among those of the source and is not read.
+    pub fn passed_over(&self) -> impl Iterator<Item = PassedOver> {
+        passed_over(&self.storage, &self.snapshot)
     }
 
     /// Scaled up from the first file.
@@ -77,7 +88,7 @@ impl Source {
         let mut extras = Vec::new();
         for (path, format) in &self.snapshot.files {
             match contain(|| format.extras(&self.storage, path)) {
-                Ok(stored) => stored.into_iter().for_each(|column| merge(&mut extras, column)),
+                Ok(stored) => users_own(stored).into_iter().for_each(|column| merge(&mut extras, column)),
                 Err(error) => {
                     let fault = Fault::unless_fatal(error).with_context(|| path.clone())?;
                     if_unreadable(Rejection { filename: path.clone(), run_id: None, faults: vec![fault] })?;
@@ -153,9 +164,25 @@ fn survey_of(
     })
 }
 
+/// A file that has `format_version` was written from `read_runs`, so its `run_id` is only a position that it had.
+fn users_own(mut columns: Vec<(String, Type)>) -> Vec<(String, Type)> {
+    let is_version = |name: &str| Field::named(name) == Some(Field::FormatVersion);
+    if columns.iter().any(|(name, _)| is_version(name)) {
+        columns.retain(|(name, _)| !is_version(name) && !name.eq_ignore_ascii_case(Selection::RUN_ID));
+    }
+    columns
+}
+
+fn united(one: Type, other: Type) -> Type {
+    match (one, other) {
+        (Type::List(one), Type::List(other)) => united(*one, *other).list(),
+        (one, other) => widened(&one, &other).unwrap_or(Type::Text),
+    }
+}
+
 fn merge(columns: &mut Vec<(String, Type)>, (name, ty): (String, Type)) {
     match columns.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
-        Some((_, known)) => *known = ty.unify(known.clone()),
+        Some((_, known)) => *known = united(ty, known.clone()),
         None => columns.push((name, ty)),
     }
 }

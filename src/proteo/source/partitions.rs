@@ -1,5 +1,6 @@
 //! Folders such as `site=north`, which give all the runs below them one more column.
 
+use crate::api::widening::widened;
 use crate::api::{Type, Value};
 use crate::files::partitions;
 use crate::proteo::formats::format::Request;
@@ -46,7 +47,7 @@ impl Constants {
             let Some((name, ty)) = wanted else { continue };
             let Some((_, cell)) = self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) else { continue };
             // A stored column of another type has no room for it.
-            if type_of(cell).unify(ty.clone()) == *ty {
+            if *ty == Type::Text || widened(&type_of(cell), ty).as_ref() == Some(ty) {
                 batch.supply_extra(extra, &cell.clone().widen(ty));
             }
         }

@@ -12,6 +12,7 @@ use crate::proteo::formats::recognise::{format_of, is_configuration, names, tabl
 /// How far below a folder without results they are looked for.
 pub const SEARCH_DEPTH: usize = 4;
 
+#[derive(Default)]
 pub struct Snapshot {
     /// The tables and Global files: the source's paths in the order given, and what each matches in natural order.
     pub files: Vec<(Arc<str>, &'static dyn Format)>,
@@ -40,7 +41,7 @@ struct Search<'a> {
     storage: &'a Storage,
     met: Vec<String>,
     searched: HashSet<String>,
-    /// The real paths of the folders whose partitions are being searched, which a link may lead back to.
+    /// The identities of the folders whose partitions are being searched, which a link may lead back to.
     above: Vec<String>,
 }
 
@@ -119,8 +120,10 @@ impl Search<'_> {
         }
         for path in entries.iter().filter(|path| is_partition(path) && !self.storage.is_archive(path)) {
             if self.storage.is_directory(path)? {
-                self.above.push(self.storage.real_path(folder)?);
-                if !self.above.contains(&self.storage.real_path(path)?) {
+                self.above.push(self.storage.folder_identity(folder)?);
+                let leads_back =
+                    self.storage.is_link(path)? && self.above.contains(&self.storage.folder_identity(path)?);
+                if !leads_back {
                     found.extend(self.at_or_below(path)?);
                 }
                 self.above.pop();

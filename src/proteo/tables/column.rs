@@ -17,6 +17,10 @@ pub struct Column {
     /// Whether `fill` gives a cell for each piece, or one for each row.
     pub is_piecewise: bool,
     pub fill: Fill,
+    /// Which of the user's own columns it is, if it is one.
+    pub extra: Option<usize>,
+    /// It looks at the iterations, but is right even if a run has those of another.
+    pub survives_mispairing: bool,
 }
 
 /// What may be shared between threads and outlive its maker, as every rule must.
@@ -46,6 +50,8 @@ impl Column {
             needs: Fields::default().with(needs),
             is_piecewise: true,
             fill: Box::new(fill),
+            extra: None,
+            survives_mispairing: false,
         }
     }
 
@@ -157,6 +163,15 @@ impl Column {
     /// Marks a column that looks at how the recorded iterations are cut into segments.
     pub fn counted(self) -> Self {
         Column { needs: self.needs.with_counts(), ..self }
+    }
+
+    pub fn surviving_mispairing(self) -> Self {
+        Column { survives_mispairing: true, ..self }
+    }
+
+    /// Whether it would be wrong for a run that has the iterations of another.
+    pub fn needs_sound_pairs(&self) -> bool {
+        self.needs.has_counts() && !self.survives_mispairing
     }
 
     pub fn renamed(mut self, name: &str) -> Self {

@@ -135,7 +135,9 @@ pub fn median_sync_t_iter() -> Column {
 }
 
 pub fn n_async() -> Column {
-    Column::whole("n_async", Integer, "Iterations that ran during the resize", &[], |at| at.counts().1).counted()
+    let column = Column::whole("n_async", Integer, "Iterations that ran during the resize", &[], |at| at.counts().1);
+    // Only a set without async iterations can be seen to be mispaired, and there every block gives 0.
+    column.counted().surviving_mispairing()
 }
 
 pub fn async_time() -> Column {

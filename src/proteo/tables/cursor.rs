@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::column::Column;
 use super::grain::Grain;
@@ -20,6 +20,8 @@ pub struct Query {
     /// Columns with one cell for each piece, and the values that the host will keep of each.
     pub tests: Vec<(usize, Admitted)>,
     pub ignore_errors: bool,
+    /// Its answer depends on which iterations each run has.
+    pub needs_sound_pairs: bool,
     pub pairing: Pairing,
     pub paths: Vec<String>,
 }
@@ -116,7 +118,9 @@ impl Pieces {
 
     /// False at the end of the part.
     fn next_batch(&mut self) -> Result<bool> {
-        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(error) = self.failure.take() {
+            return Err(error);
+        }
         let query = &self.query;
         let portion = match &mut self.feed {
             Feed::Files(batches, sharing) => {
@@ -130,6 +134,9 @@ impl Pieces {
             Feed::Recent(portions) => portions.next().transpose()?,
         };
         let Some((batch, mut ids)) = portion else { return Ok(false) };
+        if let Some(doubt) = batch.doubt.as_ref().filter(|_| query.needs_sound_pairs) {
+            bail!("{}: {doubt}.", batch.filename);
+        }
         if let Some(bad) =
             batch.rejections.iter().find(|bad| query.is_error(bad) && bad.run_id.is_none_or(|id| ids.contains(&id)))
         {

@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Files, Function, Parameter, Table, Type::*, Value, rows};
 use crate::files::Storage;
-use crate::proteo::source::{PassedOver, RunFile, Source};
+use crate::files::scan::PassedOver;
+use crate::proteo::source::{RunFile, Source};
 
 const SKIPPED: Parameter = Parameter { name: "skipped", ty: || Boolean };
 
@@ -77,7 +78,7 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let planned = Source::find(Storage::for_planning(files), &paths)?;
     Ok(rows::table(columns(), move |statement| {
         let source = Source::find(planned.storage.during(statement), &paths)?;
-        let skipped = if lists_skipped { source.passed_over()? } else { Vec::new() };
+        let skipped = if lists_skipped { source.passed_over().collect() } else { Vec::new() };
         let read = source.number(i64::MAX)?.files.into_iter().map(SourceFile::Read);
         Ok(Box::new(read.chain(skipped.into_iter().map(SourceFile::Skipped)).map(Ok)))
     }))

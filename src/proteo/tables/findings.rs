@@ -8,12 +8,14 @@ use serde::Deserialize;
 
 use super::options;
 use crate::api::rows::{RowColumn, column};
-use crate::api::{Arguments, Fatal, Files, Function, Parameter, Table, Type::*, Value, rows};
+use crate::api::{Arguments, Doubt, Fatal, Files, Function, Parameter, Table, Type::*, Value, rows};
 use crate::files::Storage;
+use crate::files::scan::PassedOver;
 use crate::proteo::formats::format::{OTHER_READERS, Pairing, Repair};
+use crate::proteo::formats::recognise::names::is_global;
 use crate::proteo::model::tallies::{Codings, Mispaired, Overwritten, Repetitions, Verdict, too_few};
 use crate::proteo::model::{Batch, Fault, Fields, warnings};
-use crate::proteo::source::{Batches, PassedOver, RunFile, Schedule, Source, Unfinished};
+use crate::proteo::source::{Batches, RunFile, Schedule, Source, Unfinished, files_with_other_runs};
 
 const REPETITIONS: Parameter = Parameter { name: "repetitions", ty: || BigInt };
 const MAX_T_ITER: Parameter = Parameter { name: "max_t_iter", ty: || Double };
@@ -32,6 +34,7 @@ pub const FUNCTION: Function = Function {
         options::DIALECT,
         options::RUNNING,
         options::DEAD,
+        Parameter::ACCEPT,
     ],
     headings: |_| Ok(rows::headings(&columns())),
     bind,
@@ -45,21 +48,39 @@ struct Finding {
     fault: Fault,
 }
 
-fn columns() -> Vec<RowColumn<Finding>> {
+/// A finding, and whether it stops queries that the user has given these options.
+struct Row {
+    finding: Finding,
+    stops: bool,
+}
+
+impl Finding {
+    fn row(self, accepted: &[Doubt]) -> Row {
+        let is_open = |doubt: Doubt| self.fault.check == doubt.name() && !accepted.contains(&doubt);
+        // Stored runs were not paired here, so theirs stops nothing.
+        let is_open_doubt =
+            is_open(Doubt::SkippedFile) || (is_open(Doubt::MispairedRepetitions) && is_global(&self.filename));
+        Row { stops: is_open_doubt || (self.is_error && self.fault.check != Fault::WITHHELD), finding: self }
+    }
+}
+
+fn columns() -> Vec<RowColumn<Row>> {
+    let of_finding =
+        |name, ty, meaning, get: fn(&Finding) -> Value| column(name, ty, meaning, move |row: &Row| get(&row.finding));
     vec![
-        column("severity", Text, "error if the run cannot be expanded, else warning", |row: &Finding| {
-            if row.is_error { "error" } else { "warning" }.into()
+        of_finding("severity", Text, "error if the run cannot be expanded, else warning", |own| {
+            if own.is_error { "error" } else { "warning" }.into()
         }),
-        column("check_name", Text, "Which check found it", |row: &Finding| row.fault.check.into()),
-        column("filename", Text, "The table or Global file", |row: &Finding| (*row.filename).into()),
-        column(
-            "run_id",
-            BigInt,
-            "The run; NULL if the finding concerns a whole file or configuration",
-            |row: &Finding| row.run_id.into(),
-        ),
-        column("group_idx", Integer, "The group, if it concerns one", |row: &Finding| row.fault.group.into()),
-        column("detail", Text, "What was found, with its values", |row: &Finding| (&row.fault.detail).into()),
+        of_finding("check_name", Text, "Which check found it", |own| own.fault.check.into()),
+        of_finding("filename", Text, "The table or Global file", |own| (*own.filename).into()),
+        of_finding("run_id", BigInt, "The run; NULL if the finding concerns a whole file or configuration", |own| {
+            own.run_id.into()
+        }),
+        of_finding("group_idx", Integer, "The group, if it concerns one", |own| own.fault.group.into()),
+        of_finding("detail", Text, "What was found, with its values", |own| (&own.fault.detail).into()),
+        column("stops", Boolean, "It fails queries: an error, or a doubt that is not accepted", |row: &Row| {
+            row.stops.into()
+        }),
     ]
 }
 
@@ -74,12 +95,13 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     if reading.request.pairing.repair == Repair::Never {
         reading.request.pairing.repair = Repair::Preview;
     }
+    let accepted = arguments.accepted()?;
     let planned = Source::find(Storage::for_planning(files), &paths)?;
     Ok(rows::table(columns(), move |statement| {
         let source = Source::find(planned.storage.during(statement), &paths)?;
         // These concern no run, so of several shards only the first reports them.
         let is_first = selection.runs.start == 0 && selection.shard.0 == 0;
-        let passed_over = if is_first { source.doubtful()? } else { Vec::new() };
+        let passed_over = if is_first { files_with_other_runs(&source)? } else { Arc::default() };
         let mut reading = reading.clone();
         reading.request.extras = source.extras(|_| Ok(()))?.0.into_iter().map(Some).collect();
         // A configuration's repetitions may lie outside the selection, so counting them takes all runs.
@@ -87,7 +109,7 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
         let selected = selection.ids(numbering.total()).pop().unwrap_or(0..0);
         let read = if expected.is_some() { 0..numbering.total() } else { selected.clone() };
         let histories = numbering.files.iter().filter(|_| is_first).flat_map(left_out_earlier);
-        let of_files: Vec<Finding> = passed_over.into_iter().map(not_read).chain(histories).collect();
+        let of_files: Vec<Finding> = passed_over.iter().map(not_read).chain(histories).collect();
         let pairing = reading.request.pairing.clone();
         let batches = Schedule::new(Arc::new(numbering), reading, &[read]).batches();
         let mut checker =
@@ -97,13 +119,14 @@ fn bind(files: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
             Ok(found) => found.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         });
-        Ok(Box::new(of_files.into_iter().map(Ok).chain(of_runs)))
+        let accepted = accepted.clone();
+        Ok(Box::new(of_files.into_iter().map(Ok).chain(of_runs).map(move |found| Ok(found?.row(&accepted)))))
     }))
 }
 
-fn not_read(file: PassedOver) -> Finding {
-    let detail = format!("it may hold runs, but is not read: {}. To read it, add it to the source", file.reason);
-    Finding { is_error: false, filename: file.path.into(), run_id: None, fault: Fault::new("skipped_file", detail) }
+fn not_read(file: &PassedOver) -> Finding {
+    let fault = Fault::new(Doubt::SkippedFile.name(), file.doubt("runs"));
+    Finding { is_error: false, filename: file.path.as_str().into(), run_id: None, fault }
 }
 
 /// What `convert` left out, or warned of, on the way to a stored file.

@@ -5,7 +5,7 @@ use super::common::Setting;
 use super::grain::Grain;
 use super::{common, options, table};
 use crate::api::{Function, Type::*};
-use crate::proteo::model::Field;
+use crate::proteo::model::{Field, Run};
 
 pub const FUNCTION: Function = Function {
     name: "group_expand",
@@ -17,7 +17,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-pub(super) fn columns() -> table::Columns {
+pub(super) fn columns() -> Vec<Column> {
     let mut all = vec![
         common::run_id(),
         common::group_idx(),
@@ -42,7 +42,14 @@ pub(super) fn columns() -> table::Columns {
     all.push(common::factor_s());
     all.extend(Setting::all().flat_map(|setting| [setting.own(), setting.next()]));
     all.extend([Field::TTotal, Field::Dialect].map(common::of_run));
-    let mut last = common::identity();
-    last.extend(common::parts_of_setup());
-    table::Columns { first: all, last }
+    all.push(common::filename());
+    all.extend(common::identity());
+    all.extend(common::parts_of_setup());
+    let meaning =
+        "The run's iterations and resizes take longer than its T_total, so it has the iterations of another run";
+    all.push(
+        Column::flag("is_mispaired", meaning, &Run::remainder_fields(), |at| at.run().is_mispaired())
+            .surviving_mispairing(),
+    );
+    all
 }

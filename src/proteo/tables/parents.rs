@@ -21,10 +21,10 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-pub(super) fn columns() -> table::Columns {
+pub(super) fn columns() -> Vec<Column> {
     let [redistribution_method, redistribution_strategy, spawn_method, spawn_strategy] =
         METHODS.map(|setting| setting.of_resize());
-    let first = vec![
+    let mut all = vec![
         common::run_id(),
         Column::whole("group_idx", Integer, common::group_idx().heading.meaning, &[], |at| {
             i64::from(at.piece.group_idx) + 1
@@ -54,9 +54,10 @@ pub(super) fn columns() -> table::Columns {
         n_sync("parent_n_sync", "The parent's sync iterations in that phase", PARENT),
         median_sync("parent_median_sync_t_iter", "Their median seconds", PARENT),
     ];
-    let mut last = common::identity();
-    last.push(resizes::phase_idx());
-    table::Columns { first, last }
+    all.push(common::filename());
+    all.extend(common::identity());
+    all.push(resizes::phase_idx());
+    all
 }
 
 /// How far a group is from the piece's.

@@ -20,7 +20,7 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-pub(super) fn columns() -> table::Columns {
+pub(super) fn columns() -> Vec<Column> {
     let duration = Resize::DURATION_FIELDS;
     let mut all = vec![
         common::run_id(),
@@ -53,8 +53,9 @@ pub(super) fn columns() -> table::Columns {
         ),
         common::of_run(Field::Dialect),
     ]);
-    let mut last = common::identity();
-    last.extend([
+    all.push(common::filename());
+    all.extend(common::identity());
+    all.extend([
         of_variant("requested_variant", "The label of the codes as they are written", |resize| {
             Some(resize.requested_variant().to_string())
         }),
@@ -79,9 +80,9 @@ pub(super) fn columns() -> table::Columns {
             |at| at.resize().is_first_visit(),
         ),
     ]);
-    last.extend(common::parts_of_setup());
-    last.push(phase_idx());
-    table::Columns { first: all, last }
+    all.extend(common::parts_of_setup());
+    all.push(phase_idx());
+    all
 }
 
 pub(super) fn phase_idx() -> Column {

@@ -16,14 +16,15 @@ pub const FUNCTION: Function = Function {
     fixed_shapes: &[None],
 };
 
-pub(super) fn columns() -> table::Columns {
+pub(super) fn columns() -> Vec<Column> {
     let column = |&field: &Field| match field {
         Field::FormatVersion => Column::whole(field.name(), field.ty(), field.meaning(), &[], |_| FORMAT_VERSION),
         _ => Column::field(field.name(), field),
     };
     let proteos = Field::ALL.iter().filter(|field| !Field::IDENTITY.contains(field));
-    table::Columns {
-        first: [common::run_id()].into_iter().chain(proteos.map(column)).collect(),
-        last: Field::IDENTITY.iter().map(column).collect(),
-    }
+    let mut all = vec![common::run_id()];
+    all.extend(proteos.map(column));
+    all.push(common::filename());
+    all.extend(Field::IDENTITY.iter().map(column));
+    all
 }

@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 
 use super::column::Column;
 use super::grain::Grain;
-use super::table::Columns;
 use super::window::Window;
 use super::{common, groups, iterations, parents, progress, resizes, runs, stages, timings};
 use crate::api::{Cells, Repeats, Selection, Type, quote};
@@ -47,10 +46,10 @@ pub struct Cut {
 }
 
 impl AsStructs {
-    fn new(name: &'static str, grain: Grain, columns: impl Into<Columns>) -> Self {
-        let Columns { first, last } = columns.into();
-        let columns = first.into_iter().chain(last).filter(|column| column.heading.name != Selection::RUN_ID);
-        AsStructs { name, grain, columns: columns.collect() }
+    fn new(name: &'static str, grain: Grain, mut columns: Vec<Column>) -> Self {
+        let is_unused = |own: &str| own == Selection::RUN_ID || (own == "filename" && name != "filed_groups");
+        columns.retain(|column| !is_unused(&column.heading.name));
+        AsStructs { name, grain, columns }
     }
 
     pub fn ty(&self) -> Type {

@@ -10,63 +10,60 @@ use super::cursor::{Feed, Pieces, Query, refusal};
 use super::grain::Grain;
 use super::{common, options};
 use crate::api::{
-    Arguments, Condition, Files, Heading, Parameter, Scan, Selection, Statement, Table, Type, Value, locked,
+    Arguments, Condition, Doubt, Files, Heading, Parameter, Scan, Selection, Statement, Table, Type, Value, locked,
 };
 use crate::files::Storage;
 use crate::proteo::formats::format::Reading;
 use crate::proteo::model::{Field, Fields};
-use crate::proteo::source::{Recent, Schedule, Sharing, Source};
+use crate::proteo::source::{Recent, Schedule, Sharing, Source, refuse_other_runs};
 
-/// The user's stored columns and `filename` stand between the two.
-pub struct Columns {
-    pub first: Vec<Column>,
-    pub last: Vec<Column>,
-}
-
-impl From<Vec<Column>> for Columns {
-    fn from(first: Vec<Column>) -> Self {
-        Columns { first, last: Vec::new() }
-    }
-}
-
-/// `stored` of the extras are the files' own, and the rest their folders'.
+/// The user's stored columns stand before `filename`, and those of their folders last. `stored` counts the former.
+/// A table that does not place `filename` itself has it after its other columns.
 fn arranged(
-    Columns { mut first, mut last }: Columns,
+    mut columns: Vec<Column>,
     arguments: &Arguments,
     extras: &[(String, Type)],
     stored: usize,
 ) -> Result<Vec<Column>> {
-    let mut extras_left = extras.iter().enumerate().map(|(index, (name, ty))| extra(index, name, ty));
-    last.retain(|ours| extras.iter().all(|(name, _)| !name.eq_ignore_ascii_case(&ours.heading.name)));
-    first.extend(extras_left.by_ref().take(stored));
-    if arguments.flag(Parameter::FILENAME)? {
-        first.push(common::filename());
+    let has_filename = arguments.flag(Parameter::FILENAME)?;
+    let mut users: Vec<Column> = Vec::new();
+    for (index, (name, ty)) in extras.iter().enumerate() {
+        let is_ours = |ours: &str| name.eq_ignore_ascii_case(ours);
+        let is_taken = is_ours(Selection::RUN_ID) || (has_filename && is_ours(Parameter::FILENAME.name));
+        users.push(extra(index, &if is_taken { format!("stored_{name}") } else { name.clone() }, ty));
     }
-    Ok(first.into_iter().chain(last).chain(extras_left).collect())
+    let is_filename = |column: &Column| column.heading.name == Parameter::FILENAME.name;
+    columns.retain(|ours| {
+        is_filename(ours) || users.iter().all(|own| !own.heading.name.eq_ignore_ascii_case(&ours.heading.name))
+    });
+    let place = columns.iter().position(is_filename).unwrap_or(columns.len());
+    columns.retain(|ours| !is_filename(ours));
+    columns.splice(place..place, users.drain(..stored).chain(has_filename.then(common::filename)));
+    columns.extend(users);
+    Ok(columns)
 }
 
 /// One that is named like a field of a run's identity has that field's value in the files that lack it.
 fn extra(index: usize, name: &str, ty: &Type) -> Column {
     let field = Field::named(name).filter(|field| field.ty().unify(ty.clone()) == *ty || *ty == Type::Any);
     let widened = ty.clone();
-    Column::values(name, ty.clone(), "", field.as_slice(), move |at| {
+    let column = Column::values(name, ty.clone(), "", field.as_slice(), move |at| {
         let run = at.run();
-        let stored = at.batch.extras.get(index).and_then(|cells| cells.get(run.index)?.present()).map(Value::borrowed);
-        stored
-            .or_else(|| {
-                field
-                    .filter(|&field| run.has(field))
-                    .map(|field| at.batch[field].item(field, run.index).widen(&widened))
-            })
-            .into()
-    })
+        let stored = at.batch.extras.get(index).and_then(|cells| cells.get(run.index)?.present());
+        match (stored, field) {
+            (Some(cell), _) => cell.borrowed(),
+            (None, Some(field)) if run.has(field) => at.batch[field].item(field, run.index).widen(&widened),
+            _ => Value::Null,
+        }
+    });
+    Column { extra: Some(index), ..column }
 }
 
-pub fn headings(columns: impl Into<Columns>, arguments: &Arguments) -> Result<Vec<Heading>> {
-    Ok(arranged(columns.into(), arguments, &[], 0)?.into_iter().map(|column| column.heading).collect())
+pub fn headings(columns: Vec<Column>, arguments: &Arguments) -> Result<Vec<Heading>> {
+    Ok(arranged(columns, arguments, &[], 0)?.into_iter().map(|column| column.heading).collect())
 }
 
-pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl Into<Columns>) -> Result<Box<dyn Table>> {
+pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: Vec<Column>) -> Result<Box<dyn Table>> {
     let selection = arguments.selection()?;
     let mut reading = options::reading(arguments)?;
     let source = Source::find(Storage::for_planning(files), &arguments.source)?;
@@ -75,7 +72,7 @@ pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl In
     // Left to the scan, this would come after "column not found".
     let if_unreadable = |bad| if ignore_errors { Ok(()) } else { Err(refusal(&bad, &paths)) };
     let (extras, stored) = if grain == Grain::Run { source.extras(if_unreadable)? } else { Default::default() };
-    let columns = arranged(columns.into(), arguments, &extras, stored)?.into();
+    let columns = arranged(columns, arguments, &extras, stored)?.into();
     reading.request.extras = extras.into_iter().map(Some).collect();
     reading.request.spares_runs = ignore_errors;
     Ok(Box::new(RunTable {
@@ -85,6 +82,7 @@ pub fn bind(files: &Files, arguments: &Arguments, grain: Grain, columns: impl In
         selection,
         reading,
         ignore_errors,
+        accepted: arguments.accepted()?,
         grain,
         columns,
         recent: Mutex::default(),
@@ -100,6 +98,7 @@ struct RunTable {
     selection: Selection,
     reading: Reading,
     ignore_errors: bool,
+    accepted: Vec<Doubt>,
     grain: Grain,
     columns: Arc<[Column]>,
     recent: Mutex<Option<Arc<Recent>>>,
@@ -120,12 +119,13 @@ impl RunTable {
         // Skipping must not depend on the columns, or two queries would see different runs.
         let least = if self.ignore_errors { Fields::all() } else { self.grain.fields() };
         reading.request.fields = used().fold(least, |fields, column| fields.union(column.needs));
-        for extra in &mut reading.request.extras {
-            extra.take_if(|(name, _)| !used().any(|column| column.heading.name == *name));
+        for (index, extra) in reading.request.extras.iter_mut().enumerate() {
+            extra.take_if(|_| !used().any(|column| column.extra == Some(index)));
         }
         let query = Query {
             grain: self.grain,
             columns: self.columns.clone(),
+            needs_sound_pairs: !self.grain.is_coarse() || used().any(Column::needs_sound_pairs),
             tests,
             ignore_errors: self.ignore_errors,
             pairing: reading.request.pairing.clone(),
@@ -142,7 +142,9 @@ impl RunTable {
     }
 
     fn source_during(&self, statement: &Arc<Statement>) -> Result<Source> {
-        Source::find(self.source.storage.during(statement), &self.paths)
+        let source = Source::find(self.source.storage.during(statement), &self.paths)?;
+        refuse_other_runs(&source, &self.accepted)?;
+        Ok(source)
     }
 }
 

@@ -6,6 +6,8 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from iter_expand._core.errors import UsageError
+from iter_expand._core.losses import accepted_in_words
+from iter_expand._core.output import sentence
 from iter_expand._study.figures import by_cell, by_repetition, heatmap, iterations, stacked
 from iter_expand._study.figures.drawing import Drawing, Form
 from iter_expand._study.figures.layout import lay_out
@@ -38,6 +40,7 @@ def draw(studies: list[Study], kind: str, form: Form) -> tuple[Figure, str]:
     captions = [" ".join([drawing.caption, *study.too_few()]) for drawing, study in zip(drawings, studies, strict=True)]
     if len(set(captions)) > 1:
         captions = [f"{title}: {caption}" for title, caption in zip(titles, captions, strict=True)]
-    caption = " ".join(dict.fromkeys(captions))
+    accepted = map(sentence, accepted_in_words(studies[0].analyses.source))
+    caption = " ".join([*dict.fromkeys(captions), *accepted])
     with rc_context(SETTINGS):
         return lay_out(drawings, titles, caption, form), caption

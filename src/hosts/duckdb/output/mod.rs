@@ -6,6 +6,7 @@
 #![deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod arrays;
+mod kept;
 
 use std::ops::Range;
 
@@ -108,6 +109,7 @@ impl<'a, V: Vector> Output<'a, V> {
                         *entry = Some(self.string(start, word.as_bytes())?);
                     }
                 }
+                ensure!(picks.iter().flatten().all(|&pick| (pick as usize) < words.len()), "a row lacks its text");
                 self.put_optional(to, picks, |&pick| entries.get(pick as usize).copied().flatten().unwrap_or_default())
             }
             (Cells::Lists { items, ranges }, Type::List(_)) => {
@@ -124,13 +126,16 @@ impl<'a, V: Vector> Output<'a, V> {
             }
             (Cells::Picked(items, picks), _) => self.picked(to, *items, picks),
             (Cells::Stretches(items, stretches), _) if to.repeats.is_none() => self.stretches(to, *items, stretches),
-            (Cells::Each(values), _) => match to.repeats {
-                None => (start..).zip(values).try_for_each(|(row, value)| self.set(row, value)),
-                Some(repeats) => repeats
-                    .ranges()
-                    .zip(values)
-                    .try_for_each(|(rows, value)| self.set_all(start + rows.start..start + rows.end, value)),
-            },
+            (Cells::Each(values), _) => {
+                let Some(repeats) = to.repeats else {
+                    return (start..).zip(values).try_for_each(|(row, value)| self.set(row, value));
+                };
+                ensure!(values.len() == repeats.count(), "a row lacks its cell");
+                for (rows, value) in repeats.ranges().zip(values) {
+                    self.set_all(start + rows.start..start + rows.end, value)?;
+                }
+                Ok(())
+            }
             _ => bail!("cells do not fit a column of {}", self.ty),
         }
     }
@@ -156,6 +161,7 @@ impl<'a, V: Vector> Output<'a, V> {
         let to = Target { start: row, repeats: None };
         let pair = match (value, self.ty) {
             (Value::Null, _) => return self.set_null(row),
+            (_, Type::Kept(kept)) => return self.set_kept(row, value, *kept),
             (Value::Boolean(flag), Type::Boolean) => return self.put_one(row, u8::from(*flag)),
             (Value::Int(int), Type::Integer) => return self.put_one(row, i32::try_from(*int)?),
             (Value::Int(int), Type::BigInt | Type::UBigInt) => return self.put_one(row, *int),
@@ -204,6 +210,7 @@ impl<'a, V: Vector> Output<'a, V> {
     }
 
     fn put<T: Plain>(&mut self, to: Target, entries: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        ensure!(to.repeats.is_none_or(|repeats| repeats.count() == entries.len()), "a row lacks its cell");
         let slots = self.slots(to.start, to.repeats.map_or(entries.len(), Repeats::rows))?;
         match to.repeats {
             None => slots.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry),
@@ -256,7 +263,8 @@ impl<'a, V: Vector> Output<'a, V> {
         match self.ty {
             // DuckDB expects the fields of a NULL struct to be NULL.
             Type::Struct(fields) => (0..fields.len()).try_for_each(|index| self.field(index)?.set_null(row)),
-            Type::List(_) | Type::Map(_) | Type::Text | Type::Any | Type::Blob => self.put_one(row, Pair::default()),
+            Type::List(_) | Type::Map(_) => self.put_one(row, Pair::default()),
+            ty if ty.is_string() => self.put_one(row, Pair::default()),
             _ => Ok(()),
         }
     }

@@ -8,7 +8,8 @@ use libduckdb_sys::*;
 
 use super::calls::{c_string, filled, take_error};
 use super::types::take_value;
-use crate::api::{File, FileSystem};
+use crate::api::{Caller, File, FileSystem, Files, Stat};
+use crate::files::local;
 use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
@@ -58,7 +59,7 @@ impl FileSystem for ContextFiles {
     fn connection(&self) -> usize {
         // SAFETY: the context is alive.
         let within_database = unsafe { duckdb_client_context_get_connection_id(self.context.raw()) } as usize;
-        (self.database.0 << 32) + within_database
+        self.database.0.rotate_right(16) ^ within_database
     }
 
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
@@ -69,12 +70,44 @@ impl FileSystem for ContextFiles {
         permit_listing(directory, |path| self.try_open(path))
     }
 
+    /// This API can neither list nor stat, so the operating system does.
+    fn list(&self, directory: &str) -> std::io::Result<Vec<String>> {
+        local::list(directory)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        local::stat(path)
+    }
+
     fn setting(&self, name: &str) -> Option<String> {
         // SAFETY: the context is alive, and the value is ours.
         let value = unsafe {
             take_value(duckdb_client_context_get_config_option(self.context.raw(), c_string(name).as_ptr(), &mut 0))
         };
         value.ok()?.as_text().filter(|text| !text.is_empty()).map(String::from)
+    }
+}
+
+impl Caller for Arc<ContextFiles> {
+    fn files(&self) -> Files {
+        self.clone()
+    }
+
+    fn has_table(&self, database: &str, schema: &str, name: &str) -> bool {
+        let context = self.context.raw();
+        // SAFETY: the context is alive and in a transaction. The catalog and its entry are ours to destroy.
+        unsafe {
+            let catalog = duckdb_client_context_get_catalog(context, c_string(database).as_ptr());
+            let catalog = Owned::new(catalog, duckdb_destroy_catalog);
+            if catalog.raw().is_null() {
+                return false;
+            }
+            // DuckDB keeps tables and views in one set, so this finds either.
+            let kind = duckdb_catalog_entry_type_DUCKDB_CATALOG_ENTRY_TYPE_TABLE;
+            let [schema, name] = [schema, name].map(c_string);
+            let entry = duckdb_catalog_get_entry(catalog.raw(), context, kind, schema.as_ptr(), name.as_ptr());
+            !Owned::new(entry, duckdb_destroy_catalog_entry).raw().is_null()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use duckdb::Connection;
 use libduckdb_sys::*;
 
@@ -12,6 +12,7 @@ use super::files::Database;
 use super::{hold, releases, scalar, table, vector};
 use crate::api::{panics, quote};
 use crate::catalog::{self, Catalog};
+use crate::files::local;
 use crate::hosts::duckdb::PINNED_RELEASE;
 use crate::hosts::duckdb::v2::behind_macro;
 
@@ -35,24 +36,26 @@ pub unsafe fn load(info: duckdb_extension_info, access: *const duckdb_extension_
 unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()> {
     // SAFETY: the caller's database is open, and is only borrowed.
     let connection = unsafe { Connection::open_from_raw(database) }?;
-    let is_pinned = load_pinned_file(&connection);
+    let unpinned = load_pinned_file(&connection).err().map(|reason| format!("{reason:#}"));
+    let is_pinned = unpinned.is_none();
+    // This API can put macros only into a database. They get one in memory, so that the user's is never written to.
+    let name = free_database_name(&connection)?;
+    // The functions keep the catalog for as long as the process lives.
+    catalog.database = name.clone().leak();
+    catalog.unpinned = unpinned.map(|reason| &*reason.leak());
     // SAFETY: as above. Functions are registered on a raw connection, which the `duckdb` crate does not lend.
     let raw = unsafe { filled(|raw| _ = duckdb_connect(database, raw), duckdb_disconnect) };
     ensure!(!raw.raw().is_null(), "cannot connect to the database");
-    if is_pinned {
-        catalog.api = "v2";
-    } else {
-        let database = Database::next();
+    let database = Database::next();
+    if !is_pinned {
         catalog.functions().try_for_each(|function| table::register(&raw, function, database))?;
         hold::register(&raw, database)?;
     }
     for function in catalog::scalars(catalog) {
         let name =
             if is_pinned && function.usage.is_some() { behind_macro(function.name) } else { function.name.into() };
-        scalar::register(&raw, &name, function)?;
+        scalar::register(&raw, &name, function, database)?;
     }
-    // This API can put macros only into a database. They get one in memory, so that the user's is never written to.
-    let name = free_database_name(&connection)?;
     connection.execute_batch(&format!("ATTACH ':memory:' AS {name} (READ_WRITE)"))?;
     create_macros(&connection, catalog, &name)
 }
@@ -83,18 +86,20 @@ fn free_database_name(connection: &Connection) -> Result<String> {
     Ok(name)
 }
 
-/// Whether the pinned file is beside this one and has loaded. The release is checked here too, as a setting can turn
+/// Loads the pinned file from beside this one, or says why not. The release is checked here too, as a setting can turn
 /// off DuckDB's own check of the stamp.
-fn load_pinned_file(connection: &Connection) -> bool {
+fn load_pinned_file(connection: &Connection) -> Result<()> {
     // SAFETY: the string ends in NUL.
     let release = unsafe { borrowed_string(duckdb_library_version()) };
-    if release != PINNED_RELEASE || std::env::var_os("ITER_EXPAND_API").is_some_and(|api| api == "v1") {
-        return false;
-    }
-    let Some(own_path) = process_path::get_dylib_path() else { return false };
+    ensure!(release == PINNED_RELEASE, "the pinned file is for DuckDB {PINNED_RELEASE}, and this is {release}");
+    ensure!(std::env::var_os("ITER_EXPAND_API").is_none_or(|api| api != "v1"), "ITER_EXPAND_API is set to v1");
+    let own_path = process_path::get_dylib_path().context("the system does not say where the extension lies")?;
     let path = own_path.with_file_name("iter_expand_v2.duckdb_extension");
+    let shown = path.to_string_lossy();
+    ensure!(local::stat(&shown).is_some(), "iter_expand_v2.duckdb_extension is not beside the portable file");
+    let Err(by_path) = connection.execute_batch(&format!("LOAD {}", quote::text(&shown))) else { return Ok(()) };
     // From a signed repository, both files are installed in a folder of its name, and are trusted only by that name.
     let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-    let origins = [quote::text(&path.to_string_lossy()), format!("iter_expand_v2 FROM {}", quote::name(&folder))];
-    path.is_file() && origins.iter().any(|origin| connection.execute_batch(&format!("LOAD {origin}")).is_ok())
+    let by_name = connection.execute_batch(&format!("LOAD iter_expand_v2 FROM {}", quote::name(&folder)));
+    by_name.map_err(|_| anyhow!("the pinned file did not load: {by_path}"))
 }

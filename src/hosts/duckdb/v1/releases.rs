@@ -61,7 +61,13 @@ pub unsafe fn adopt_api(
                 std::slice::from_raw_parts(needed, NEEDED_SLOTS).to_vec()
             }
         };
-        TABLE.get_or_init(|| std::array::from_fn(|slot| slots.get(slot).copied().unwrap_or(0)));
+        let table = std::array::from_fn(|slot| slots.get(slot).copied().unwrap_or(0));
+        // A library is loaded once for each process, and has one table. With another build's, it would crash.
+        ensure!(
+            *TABLE.get_or_init(|| table) == table,
+            "another build of DuckDB in this process has loaded this file already. \
+             Copy the extension to another folder, and let each build load its own copy"
+        );
         let ours = duckdb_extension_access { set_error: None, get_database: None, get_api: Some(our_table) };
         duckdb_rs_extension_api_init(info, &ours, NEEDED_API).map_err(|error| anyhow!(error))?;
         Ok(our_table(info, std::ptr::null()).cast())

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use anyhow::{Result, bail};
 use libduckdb_sys::*;
 
-use super::calls::{c_string, owned_string};
+use super::calls::{borrowed_string, c_string, owned_string};
 use crate::api::{Kept, Type, Value};
 use crate::hosts::duckdb::handle::Owned;
 
@@ -55,6 +55,11 @@ pub fn result_type(ty: &Type) -> LogicalType {
                 Kept::Decimal(digits, scale) => duckdb_create_decimal_type(digits, scale),
                 Kept::Time => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIME),
                 Kept::TimestampNs => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_NS),
+                Kept::TimeNs => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIME_NS),
+                Kept::TimestampTzNs if borrowed_string(duckdb_library_version()).starts_with("v1.") => {
+                    duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_NS)
+                }
+                Kept::TimestampTzNs => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ_NS),
                 Kept::Interval => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_INTERVAL),
                 Kept::Uuid => duckdb_create_logical_type(DUCKDB_TYPE_DUCKDB_TYPE_UUID),
                 Kept::Json => {

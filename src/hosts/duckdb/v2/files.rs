@@ -11,8 +11,8 @@ use libduckdb_sys::v2::*;
 
 use super::calls::{DuckError, ErrorSlot, call, get, guard, own, string, text};
 use super::types::value_of;
-use crate::api::{Fatal, File, FileSystem, SETTINGS};
-use crate::files::system;
+use crate::api::{Fatal, File, FileSystem, SETTINGS, Stat};
+use crate::files::{local, system};
 use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
@@ -133,6 +133,14 @@ impl FileSystem for SystemFiles {
 
     fn permit_listing(&self, directory: &str) -> Result<()> {
         permit_listing(directory, |path| self.try_open(path))
+    }
+
+    fn list(&self, directory: &str) -> std::io::Result<Vec<String>> {
+        local::list(directory)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        local::stat(path)
     }
 
     fn setting(&self, name: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! What the pinned file registers: every table function, and a bare name for every view.
 
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use libduckdb_sys::v2::DUCKDB_V2_FUNCTION_PARAMETER_KIND::*;
@@ -25,6 +26,13 @@ pub unsafe fn load(input: *const duckdb_v2_extension_input, catalog: Catalog) {
     // SAFETY: by the contract. The extension and the context are valid until this function returns.
     unsafe {
         let input = &*input;
+        // The library has one table of functions, which a second build of DuckDB must not replace. The portable file,
+        // which users load, says why.
+        static FIRST_BUILD: OnceLock<Option<usize>> = OnceLock::new();
+        let build = input.get_api.map(|get_api| get_api as usize);
+        if *FIRST_BUILD.get_or_init(|| build) != build {
+            return;
+        }
         if duckdb_rs_extension_api_v2_init(input, "v2.0.0") == Ok(true) {
             guard(input.err, DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_INPUT_INVALID, || {
                 panics::install_hook();
@@ -56,7 +64,7 @@ impl Registry<'_> {
         for view in views(catalog) {
             let name = view.relation.name;
             let options = view.options();
-            let defaults = options.iter().map(|[name, _, default]| (name.as_str(), Some(default.as_str())));
+            let defaults = options.iter().map(|option| (option.name, Some(option.default)));
             self.add_macro(Macro {
                 kind: DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE,
                 name,

@@ -58,10 +58,10 @@ fn made_value<'a>(heap: &'a Heap, object: Object, made: Made<'a>) -> Result<Valu
             heap.text(made.argument(2)?)?,
         )),
         "_nat_unpickle" | "__nat_unpickle" | "MaskedConstant" => Ok(Value::Null),
-        "_unpickle_timestamp" => numpy::moment(nanoseconds(3)?),
+        "_unpickle_timestamp" => Value::moment(nanoseconds(3)?),
         "_timedelta_unpickle" => Ok(numpy::duration(nanoseconds(1)?)),
         "timedelta" => Ok(numpy::duration((int(0)? * 86_400 + int(1)?) * 1_000_000_000 + int(2)? * 1000)),
-        "Decimal" => Ok(Value::figure(heap.text(made.argument(0)?)?.parse()?)),
+        "Decimal" => Ok(Some(heap.text(made.argument(0)?)?).filter(|&digits| digits != "NaN").into()),
         "date" | "time" | "datetime" => calendar(heap, made),
         _ => Err(heap.unexpected(object)),
     }

@@ -118,7 +118,7 @@ impl Dtype {
                 .collect::<String>()
                 .into(),
             _ if signed() == i64::MIN => Value::Null,
-            b'M' => moment(i128::from(signed()) * self.nanoseconds)?,
+            b'M' => Value::moment(i128::from(signed()) * self.nanoseconds)?,
             _ => duration(i128::from(signed()) * self.nanoseconds),
         })
     }
@@ -139,11 +139,7 @@ pub fn unit(name: &[u8]) -> Option<i128> {
     units.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, nanoseconds)| nanoseconds)
 }
 
-pub fn moment(nanoseconds: i128) -> Result<Value<'static>> {
-    Ok(Value::Timestamp(nanoseconds.div_euclid(1000).try_into().context("a date is past the limit of TIMESTAMP")?))
-}
-
-/// As ISO 8601 text, which is what Arrow's durations become too.
+/// As ISO 8601 text.
 pub fn duration(nanoseconds: i128) -> Value<'static> {
     format!("PT{}S", nanoseconds as f64 / 1e9).into()
 }

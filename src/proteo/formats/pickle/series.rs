@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::heap::{Heap, Object};
 use super::numpy::{Content, NdArray};
 use super::{cells, pyarrow};
-use crate::api::{Type, Value, limits};
+use crate::api::{Kept, Type, Value, limits};
 use crate::proteo::formats::{arrow, row};
 
 #[derive(Clone)]
@@ -33,12 +33,13 @@ impl Series {
 
     pub fn ty(&self, heap: &Heap) -> Type {
         match self {
+            Series::Typed(Type::Timestamp, values) if has_nanoseconds(values) => Type::Kept(Kept::TimestampNs),
+            Series::Typed(Type::TimestampTz, values) if has_nanoseconds(values) => Type::Kept(Kept::TimestampTzNs),
             Series::Typed(ty, _) => ty.clone(),
-            Series::Objects(objects) => objects
-                .iter()
-                .flat_map(|&object| cells::value(heap, object))
-                .map(|cell| row::type_of(&cell))
-                .fold(Type::Any, Type::unify),
+            Series::Objects(objects) => decimal_type(heap, objects).unwrap_or_else(|| {
+                let cells = objects.iter().flat_map(|&object| cells::value(heap, object));
+                cells.map(|cell| row::type_of(&cell)).fold(Type::Any, Type::unify)
+            }),
         }
     }
 
@@ -60,6 +61,27 @@ impl Series {
     pub fn integers(&self, heap: &Heap) -> Result<Vec<i64>> {
         (0..self.count()).map(|index| self.cell(heap, index)?.integer()).collect()
     }
+}
+
+/// A moment that has them is held as its text.
+fn has_nanoseconds(moments: &[Value]) -> bool {
+    moments.iter().any(|moment| moment.as_text().is_some())
+}
+
+/// The DECIMAL that holds all these objects, if each is None or a `Decimal` in plain digits.
+fn decimal_type(heap: &Heap, objects: &[Object]) -> Option<Type> {
+    let (mut most_whole, mut scale) = (0, 0);
+    for &object in objects.iter().filter(|object| !matches!(object, Object::None)) {
+        let made = heap.made(object).ok().filter(|made| made.name == "Decimal")?;
+        let digits = heap.text(made.argument(0).ok()?).ok()?.trim_start_matches('-');
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        if !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        most_whole = whole.len().max(most_whole);
+        scale = fraction.len().max(scale);
+    }
+    (1..=38).contains(&(most_whole + scale)).then(|| Type::Kept(Kept::Decimal((most_whole + scale) as u8, scale as u8)))
 }
 
 /// The labels of an index. Of a range, at most `most`.

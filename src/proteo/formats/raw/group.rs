@@ -129,12 +129,13 @@ impl GroupBlock {
         })
     }
 
-    pub fn async_count(&self) -> i64 {
+    fn async_count(&self) -> i64 {
         self.sections.iter().filter_map(|section| section.asynchronous).map(i64::from).sum()
     }
 
-    pub fn seconds(&self) -> f64 {
-        self.sections.iter().flat_map(Section::times).sum()
+    /// `None` if some iterations overlap a resize, as their time is then no part of a sum.
+    pub fn blocking_seconds(&self) -> Option<f64> {
+        (self.async_count() == 0).then(|| self.sections.iter().flat_map(Section::times).sum())
     }
 
     /// Gives the run at `index` the iterations of all its groups.

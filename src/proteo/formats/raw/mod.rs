@@ -4,12 +4,14 @@
 
 mod blocks;
 mod config;
+mod counts;
 mod dead;
 mod global;
 mod group;
 pub mod names;
 mod pairing;
 mod repair;
+mod running;
 mod set;
 mod settle;
 

@@ -48,12 +48,12 @@ pub fn config_id(path: &str) -> Option<i64> {
     SetName::of(path).filter(|_| is_global(path))?.id()
 }
 
-/// The id that a configuration file is run under. Proteo's scripts name them `config<id>.ini` or `config<id>.json`.
+/// The id that a configuration file is run under. Proteo's `runAll.sh` makes it of all digits in the file's name.
 pub fn planned_id(path: &str) -> Option<i64> {
     let (stem, ending) = file_name(path).rsplit_once('.')?;
-    let name = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits: String = stem.chars().filter(char::is_ascii_digit).collect();
     let is_configuration = ["ini", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known));
-    stem[name.len()..].parse().ok().filter(|_| is_configuration)
+    digits.parse().ok().filter(|_| is_configuration)
 }
 
 pub fn is_global(path: &str) -> bool {

@@ -49,6 +49,11 @@ impl Seconds {
             - self.taken.iter().zip(blocks).map(|(taken, block)| taken.get(block).unwrap_or(&f64::NAN)).sum::<f64>()
     }
 
+    /// Whether some run is shorter than its blocks. `block_of` takes a run and a group.
+    pub fn has_too_long_run(&self, block_of: impl Fn(usize, usize) -> usize) -> bool {
+        (0..self.left.len()).any(|run| self.remainder(run, (0..).map(|group| block_of(run, group))) < LOWEST_S)
+    }
+
     pub fn pair(&self) -> Result<Vec<Partners>> {
         let runs = self.left.len();
         let drifts = self.drifts()?;

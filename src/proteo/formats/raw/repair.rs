@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 
-use super::blocks::Blocks;
+use super::blocks::{Block, Blocks, Known, Line, Parser};
+use super::config::Config;
+use super::counts::Counts;
 use super::global::Global;
 use super::group::GroupBlock;
 use super::pairing::{Partners, Seconds};
 use crate::files::{Storage, file_name};
 use crate::proteo::model::Fault;
-use crate::proteo::model::remainder::LOWEST_S;
 
 pub struct Mended {
     /// For each run, its block in each group file, or why it is withheld.
@@ -19,11 +20,10 @@ pub struct Mended {
     pub unused: Vec<(usize, String)>,
 }
 
-/// `None` where the blocks pair up as they stand. `groups` are the files in order, with their numbers of blocks.
-pub fn mend(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Option<Mended>> {
-    let Measured { seconds, lines, are_all_tests } = measure(storage, path, groups)?;
-    let runs = seconds.left.len();
-    if groups.iter().all(|&(_, count)| count == runs) && !has_too_long_run(&seconds) {
+/// `None` where the blocks pair up as they stand.
+pub fn mend(storage: &Storage, set: &Counts) -> Result<Option<Mended>> {
+    let Measured { seconds, lines, are_all_tests } = measure(storage, set, checked_seconds)?;
+    if !set.is_uneven() && !seconds.has_too_long_run(|run, _| run) {
         return Ok(None);
     }
     ensure!(
@@ -32,27 +32,58 @@ pub fn mend(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<O
     );
     let partners: Vec<_> = seconds.pair()?.into_iter().enumerate().map(|(run, partners)| kept(run, partners)).collect();
     let mut unused = Vec::new();
-    for (group, (lines, (path, _))) in lines.iter().zip(groups).enumerate() {
+    for (group, (lines, file)) in lines.iter().zip(&set.files).enumerate() {
         let used: BTreeSet<usize> = partners.iter().flatten().map(|blocks| blocks[group]).collect();
         let others = lines.iter().enumerate().filter(|(block, _)| !used.contains(block));
         unused.extend(
-            others.map(|(block, line)| (group, format!("block {block} of {}, at line {line}", file_name(path)))),
+            others.map(|(block, line)| (group, format!("block {block} of {}, at line {line}", file_name(file.path)))),
         );
     }
     Ok(Some(Mended { partners, unused }))
 }
 
-/// Whether some run is shorter than the blocks that it gets if all are paired in order.
-pub fn is_out_of_step(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<bool> {
-    match measure(storage, path, groups) {
-        Ok(measured) => Ok(has_too_long_run(&measured.seconds)),
-        // The faults of its blocks are reported as they are read.
-        Err(error) => Fault::unless_fatal(error).map(|_| false),
+/// `None` if the set's times can show nothing of its pairing. The faults of its blocks are reported as they are read.
+pub fn seconds_of(storage: &Storage, set: &Counts) -> Result<Option<Seconds>> {
+    if !set.is_regular {
+        return Ok(None);
+    }
+    let unchecked =
+        |block: &Block, known: &mut _, _: usize, _: &Config| block.parse(known, Iterations::default).ok()?.seconds();
+    match measure(storage, set, unchecked) {
+        Ok(measured) => Ok(Some(measured.seconds)),
+        Err(error) => Fault::unless_fatal(error).map(|_| None),
     }
 }
 
-fn has_too_long_run(seconds: &Seconds) -> bool {
-    (0..seconds.left.len()).any(|run| seconds.remainder(run, std::iter::repeat(run)) < LOWEST_S)
+/// What is measured of a group's block: `None` if it cannot be read, and `Some(None)` if it has async iterations.
+type BlockSeconds = Option<Option<f64>>;
+
+fn checked_seconds(block: &Block, known: &mut Known<GroupBlock>, group: usize, config: &Config) -> BlockSeconds {
+    Some(GroupBlock::parse(block, known, group, config).ok()?.blocking_seconds())
+}
+
+/// Reads only the lines of a group's block that its time comes from, which are few.
+#[derive(Clone, Default)]
+struct Iterations {
+    sum: Option<f64>,
+    has_async: bool,
+}
+
+impl Parser for Iterations {
+    fn read(&mut self, line: Line) -> Result<()> {
+        if line.is("T_iter") {
+            *self.sum.get_or_insert(0.0) += line.numbers()?.iter().sum::<f64>();
+        } else if line.is("Async_Iters") {
+            self.has_async |= line.value::<i32>()? != 0;
+        }
+        Ok(())
+    }
+}
+
+impl Iterations {
+    fn seconds(self) -> BlockSeconds {
+        self.sum.map(|sum| (!self.has_async).then_some(sum))
+    }
 }
 
 fn kept(run: usize, partners: Partners) -> Result<Vec<usize>, Fault> {
@@ -74,14 +105,18 @@ struct Measured {
     are_all_tests: bool,
 }
 
-fn measure(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Measured> {
+fn measure<P>(
+    storage: &Storage,
+    set: &Counts,
+    seconds_in: impl Fn(&Block, &mut Known<P>, usize, &Config) -> BlockSeconds,
+) -> Result<Measured> {
     let mut all =
         Measured { seconds: Seconds { left: Vec::new(), taken: Vec::new() }, lines: Vec::new(), are_all_tests: true };
     let mut tested = |seconds: Option<Option<f64>>| {
         all.are_all_tests &= seconds != Some(None);
         seconds.flatten().unwrap_or(f64::NAN)
     };
-    let mut blocks = Blocks::open(storage, path)?;
+    let mut blocks = Blocks::open(storage, set.global)?;
     let mut known = None;
     let mut config = None;
     while let Some(block) = blocks.next()? {
@@ -90,14 +125,13 @@ fn measure(storage: &Storage, path: &str, groups: &[(&str, usize)]) -> Result<Me
         config = config.or(global.map(|global| global.config));
     }
     let config = config.context("no Global block can be read")?;
-    for (index, (path, _)) in groups.iter().enumerate() {
-        let mut blocks = Blocks::open(storage, path)?;
+    for file in &set.files {
+        let mut blocks = Blocks::open(storage, file.path)?;
         let mut known = None;
         let mut taken = Vec::new();
         let mut lines = Vec::new();
         while let Some(block) = blocks.next()? {
-            let group = GroupBlock::parse(block, &mut known, index, &config).ok();
-            taken.push(tested(group.map(|group| (group.async_count() == 0).then(|| group.seconds()))));
+            taken.push(tested(seconds_in(block, &mut known, file.group, &config)));
             lines.push(block.line);
         }
         all.seconds.taken.push(taken);

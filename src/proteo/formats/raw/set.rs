@@ -6,13 +6,16 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 
 use super::blocks::{Blocks, Known};
+use super::counts::{Counted, Counts};
 use super::global::Global;
 use super::group::GroupBlock;
 use super::names::SetName;
-use super::settle::{Counted, Counts, settle};
-use crate::api::{Fatal, Missing, Type};
+use super::repair::seconds_of;
+use super::settle::settle;
+use crate::api::{Doubt, Fatal, Missing, Type};
 use crate::files::{Storage, file_name};
-use crate::proteo::formats::format::{Format, IsWanted, Pairing, Reader, Request, Size, Survey, fill};
+use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Size, Survey, fill};
+use crate::proteo::model::remainder::LOWEST_S;
 use crate::proteo::model::{Batch, Fault, Field};
 
 pub struct Raw;
@@ -28,7 +31,7 @@ impl Format for Raw {
     }
 
     fn open(&self, storage: &Storage, path: &str, request: &Request) -> Result<(Box<dyn Reader>, u64)> {
-        let set = Set::open(storage, path, &request.pairing)?;
+        let set = Set::open(storage, path, request)?;
         let stamp = set.runs as u64;
         Ok((Box::new(set), stamp))
     }
@@ -65,6 +68,8 @@ type GroupKey = (usize, i64);
 type GroupFiles = BTreeMap<GroupKey, Result<GroupFile, Fault>>;
 
 struct Set {
+    storage: Storage,
+    path: String,
     id: Option<i64>,
     runs: usize,
     globals: Blocks,
@@ -77,6 +82,11 @@ struct Set {
     /// What was left out of the set, or would be, by run.
     notes: BTreeMap<usize, Vec<Fault>>,
     is_running: bool,
+    skips_group_files: bool,
+    /// Whether a run is shorter than the blocks that it is given. `None` until all runs have been looked at.
+    is_mispaired: Option<bool>,
+    /// The same of the runs that have been read.
+    has_too_long_run: bool,
 }
 
 struct GroupFile {
@@ -92,7 +102,8 @@ struct GroupFile {
 }
 
 impl Set {
-    fn open(storage: &Storage, path: &str, pairing: &Pairing) -> Result<Self> {
+    fn open(storage: &Storage, path: &str, request: &Request) -> Result<Self> {
+        let pairing = &request.pairing;
         let name = SetName::of(path).context("not a Global file")?;
         let mut globals = Blocks::open(storage, path)?;
         let mut known = None;
@@ -108,7 +119,7 @@ impl Set {
             }
         }
         let mut groups = BTreeMap::new();
-        for (key, count) in wanted {
+        for (key, count) in wanted.into_iter().filter(|_| !request.skips_group_files) {
             let file = match GroupFile::open(storage, &name, key, count + unread) {
                 Ok(file) => Ok(file),
                 Err(error) => Err(Fault::unless_fatal(error)?.in_group(key.0)),
@@ -123,7 +134,13 @@ impl Set {
         for (run, note) in settlement.notes {
             notes.entry(run).or_default().push(note);
         }
+        let is_settled = pairing.accepts_mispaired || settlement.partners.is_some() || !request.fields.has_counts();
         Ok(Set {
+            storage: storage.clone(),
+            path: path.to_owned(),
+            skips_group_files: request.skips_group_files,
+            is_mispaired: is_settled.then_some(false),
+            has_too_long_run: false,
             id: name.id(),
             runs,
             globals: globals.reopened(storage, path)?,
@@ -161,12 +178,17 @@ impl Set {
         let repaired =
             self.partners.as_ref().map(|partners| partners[run].as_ref().map_err(Fault::clone)).transpose()?;
         let mut groups = Vec::new();
-        for key @ (group, _) in global.groups() {
+        for key @ (group, _) in global.groups().filter(|_| !self.skips_group_files) {
             let file = self.groups.get_mut(&key).ok_or(Fatal::Changed)?.as_mut().map_err(|fault| fault.clone())?;
             let position = repaired.map_or(file.claimed - 1, |blocks| blocks[group]);
             let is_being_written = may_be_unfinished && position + 1 >= file.count;
             let block = file.block(position, group, &global);
             groups.push(block.map_err(|error| unfinished_if(is_being_written, error))?);
+        }
+        if self.is_mispaired.is_none() {
+            let taken: Option<f64> = groups.iter().map(GroupBlock::blocking_seconds).sum();
+            let remainder = global.time_for_iterations().zip(taken).map(|(left, taken)| left - taken);
+            self.has_too_long_run |= remainder.is_some_and(|remainder| remainder < LOWEST_S);
         }
         global.add_to(batch, index);
         if batch.fields.has_counts() {
@@ -244,6 +266,21 @@ impl Reader for Set {
             batch.notes.extend(self.notes.remove(&run).into_iter().flatten().map(|fault| (id, fault)));
             self.add(run, index, batch)
                 .or_else(|error| Fault::unless_fatal(error).map(|fault| batch.reject(index, fault)))
-        })
+        })?;
+        // One run out of step puts all in doubt. Most sets fit one batch, and then need no pass of their own for that.
+        if self.is_mispaired.is_none() && batch.count() < self.runs && !self.has_too_long_run {
+            let seconds = seconds_of(&self.storage, &counts(&self.path, self.runs, &self.groups))?;
+            self.has_too_long_run = seconds.is_some_and(|seconds| seconds.has_too_long_run(|run, _| run));
+        }
+        if *self.is_mispaired.get_or_insert(self.has_too_long_run) {
+            let id = counts(&self.path, self.runs, &self.groups).id().to_owned();
+            batch.doubt = Some(format!(
+                "its repetitions are mispaired: a run's iterations and resizes take longer than its T_total, so a group \
+                 file is a block out of step. Pair the blocks by their times with repair := true, name the repetition \
+                 that died with dead := '{id}:N', or take the blocks as they lie with {}",
+                Doubt::MispairedRepetitions.option()
+            ));
+        }
+        Ok(())
     }
 }

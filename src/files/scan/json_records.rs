@@ -8,10 +8,10 @@ use std::ops::Range;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiter::{Jiter, JiterError};
 
-use super::compression::extension;
-use super::storage::Storage;
-use super::stream::Input;
 use crate::api::limits;
+use crate::files::compression::extension;
+use crate::files::storage::Storage;
+use crate::files::stream::Input;
 
 const PIECE_BYTES: usize = 1 << 20;
 

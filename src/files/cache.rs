@@ -1,4 +1,4 @@
-//! What is costly to make of a whole file: an archive's members, a pickle's objects, all that a pipe gave.
+//! A cache of what is costly to make of a whole file: an archive's members, a pickle's objects, all that a pipe gave.
 //!
 //! A statement is planned before it runs, and both need these. So whoever still holds one lends it to others of the
 //! same connection, provided that the file is as it was. Nothing is kept for later.
@@ -8,8 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use anyhow::Result;
 
-use super::local::Version;
-use crate::api::locked;
+use crate::api::{FileVersion, locked};
 
 /// What tells a file's content from any other, without reading it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,7 +21,7 @@ pub struct Identity {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Age {
-    Local(Version),
+    Local(FileVersion),
     /// Nothing shows that a remote file is still the same, so only one statement may rely on that.
     Remote {
         statement: u64,
