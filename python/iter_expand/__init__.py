@@ -7,6 +7,7 @@ from iter_expand._campaign import Campaign, open
 from iter_expand._core.errors import Error
 from iter_expand._core.loading import connect, extension_path, load
 from iter_expand._core.version import __version__
+from iter_expand._nested import nested
 from iter_expand._study.comparison import compare
 
 __all__ = [
@@ -17,5 +18,6 @@ __all__ = [
     "connect",
     "extension_path",
     "load",
+    "nested",
     "open",
 ]

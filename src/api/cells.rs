@@ -141,3 +141,13 @@ impl Cells<'_> {
         }
     }
 }
+
+/// A UUID as `Cells::Picked` has it. DuckDB flips the top bit, so that UUIDs sort as their texts do.
+pub fn uuid(bits: u128) -> i128 {
+    bits.cast_signed() ^ i128::MIN
+}
+
+/// The same of an interval.
+pub fn interval(months: i32, days: i32, micros: i64) -> i128 {
+    i128::from(months.cast_unsigned()) | i128::from(days.cast_unsigned()) << 32 | i128::from(micros) << 64
+}

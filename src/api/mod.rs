@@ -1,7 +1,7 @@
 //! What a subject offers and a host consumes.
 
 mod arguments;
-mod cells;
+pub mod cells;
 mod doubts;
 mod failure;
 mod file_system;

@@ -9,7 +9,7 @@ use super::harnesses;
 use super::pass::Pass;
 use crate::api::{Arguments, Condition, Doubt, Files, Parameter, Selection, Statement, contain};
 use crate::files::scan::{Claim, Inventory, Listed, PassedOver};
-use crate::files::{Storage, file_name, resolve};
+use crate::files::{Storage, TableKind, file_name, resolve};
 
 pub const OPTIONS: &[Parameter] =
     &[Parameter::IGNORE_ERRORS, Parameter::RUNS, Parameter::SHARD, Parameter::FILENAME, Parameter::ACCEPT];
@@ -25,9 +25,16 @@ pub struct ResultFiles {
 impl ResultFiles {
     pub fn of(storage: &Storage, paths: &[String]) -> Result<Arc<Self>> {
         storage.once(&paths.join("\0"), || {
-            let claim = |file: &Listed| match is_earlier_sample(storage, file) {
-                true => Ok(Claim::Other("it is an earlier sample of criterion's, and only those in `new` are read")),
-                false => Ok(Claim::Own(())),
+            let claim = |file: &Listed| {
+                // A broken link whose name says that it holds results is left to fail when it is read.
+                let is_nameless = file.directory.is_some() && TableKind::by_name(&file.path).is_none();
+                Ok(if is_earlier_sample(storage, file) {
+                    Claim::Other("it is an earlier sample of criterion's, and only those in `new` are read")
+                } else if is_nameless && storage.size(&file.path).is_err() {
+                    Claim::Other("it cannot be opened")
+                } else {
+                    Claim::Own(())
+                })
             };
             let inventory = Inventory::take(storage, paths, claim)?;
             let may_hold_results = |file: &Listed| {

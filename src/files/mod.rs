@@ -28,7 +28,7 @@ pub use kind::TableKind;
 pub use lines::{Lines, malformed};
 pub use listing::{Match, absolute, existing, resolve};
 pub use local::{LocalFiles, is_absent};
-pub use paths::{file_name, is_hidden, is_remote, partitions, sort_naturally};
+pub use paths::{file_name, folder_of, is_hidden, is_remote, join, partition_value, partitions, sort_naturally};
 pub use remote::prefetching;
 pub use scan::text_files;
 pub use storage::Storage;

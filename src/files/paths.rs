@@ -5,7 +5,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 
 use super::system;
-use crate::api::{Files, SETTINGS};
+use crate::api::{Files, SETTINGS, Value};
 
 /// Puts `R2` before `R10`.
 pub fn sort_naturally(paths: &mut [String]) {
@@ -98,4 +98,9 @@ pub fn partitions(path: &str) -> impl Iterator<Item = (&str, Option<String>)> {
             (name, (!is_null).then(|| percent_decode_str(value).decode_utf8_lossy().into_owned()))
         },
     )
+}
+
+/// A whole number, or else text. `007` stays text, as its zeros would be lost.
+pub fn partition_value(text: String) -> Value<'static> {
+    text.parse().ok().filter(|whole: &i64| whole.to_string() == text).map_or(text.into(), Value::Int)
 }

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray, make_array};
+use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray, RecordBatch, StringArray, make_array};
 use arrow::datatypes::{DataType, Field, FieldRef, Schema};
 
 use crate::api::Value;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub enum Spelling {
     Uuid,
     /// Months, days and milliseconds.
     Interval,
     /// It is text already.
     Json,
+    /// The leaf that marks the struct around it as a VARIANT.
+    VariantMetadata,
 }
 
 impl Spelling {
@@ -25,6 +27,10 @@ impl Spelling {
             "arrow.json" => Some(Spelling::Json),
             _ => None,
         }
+    }
+
+    pub fn texts(self, stored: &FixedSizeBinaryArray) -> Result<StringArray> {
+        stored.iter().map(|bytes| bytes.map(|bytes| self.text(bytes)).transpose()).collect()
     }
 
     fn text(self, bytes: &[u8]) -> Result<String> {
@@ -73,8 +79,7 @@ fn spelt(
             let Some((spelling, bytes)) = spelling(field).zip(array.as_fixed_size_binary_opt()) else {
                 return Ok(None);
             };
-            let texts = bytes.iter().map(|bytes| bytes.map(|bytes| spelling.text(bytes)).transpose());
-            return Ok(Some(Arc::new(texts.collect::<Result<StringArray>>()?)));
+            return Ok(Some(Arc::new(spelling.texts(bytes)?)));
         }
     };
     let data = array.to_data();

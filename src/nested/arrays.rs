@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use arrow::array::{Array, ArrayRef, AsArray, ListArray, NullArray, StringArray, StructArray, UInt32Array, make_array};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
-use arrow::compute::{interleave, take};
+use arrow::compute::{interleave, take, union_extract};
 use arrow::datatypes::{DataType, Field};
 
-use super::kept::{cast, converted_or_null, laid_out};
+use super::form::{Form, FormField, Spellings};
+use super::leaves::{cast, converted_or_null, laid_out};
 use super::route::{Lists, Route, Step, Strand};
 use crate::api::{NO_ITEM, Type};
 
@@ -16,25 +17,24 @@ use crate::api::{NO_ITEM, Type};
 pub fn follow(records: &ArrayRef, route: &Route) -> Result<Strand> {
     let mut array = records.clone();
     let mut all = Vec::new();
-    for step in &route.steps {
+    for (taken, step) in route.steps.iter().enumerate() {
         array = decoded(&array)?;
+        if matches!(array.data_type(), DataType::Union(..)) {
+            array = of_union(&array, &route.needed_after(taken))?;
+        }
         let (lists, inner) = match step {
-            Step::Field(name) => {
-                array = field(&array, name)?;
+            Step::Field(spellings) => {
+                array = field(&array, spellings)?;
                 continue;
             }
             Step::Items => items(&array)?,
             Step::Keys => keys(&array)?,
-            Step::Values(ty) => values(&array, ty)?,
+            Step::Values => values(&array, &route.needed_after(taken + 1))?,
         };
         all.push(lists);
         array = inner;
     }
-    let items = match &route.ty {
-        Some(ty) => whole(&array, ty, laid_out)?,
-        None => nothing(array.len()),
-    };
-    Ok(Strand { lists: all, items })
+    Ok(Strand { lists: all, items: whole(&array, &route.form, laid_out)? })
 }
 
 pub fn nothing(count: usize) -> ArrayRef {
@@ -49,11 +49,48 @@ fn decoded(array: &ArrayRef) -> Result<ArrayRef> {
     }
 }
 
-fn field(array: &ArrayRef, name: &str) -> Result<ArrayRef> {
-    match array.as_struct_opt().and_then(|fields| fields.column_by_name(name)) {
-        Some(field) => within(array, field),
-        None => Ok(nothing(array.len())),
+/// A file may have another sort of thing than the others do, as long as that is always NULL.
+fn ensure_null(array: &ArrayRef, expected: &str) -> Result<()> {
+    if array.logical_null_count() < array.len() {
+        let found = match array.data_type() {
+            DataType::Struct(_) => "a struct",
+            DataType::Map(..) => "a map",
+            other if other.is_nested() => "a list",
+            _ => "a plain value",
+        };
+        bail!("this file has {found} where others have {expected}, so they cannot be read together");
     }
+    Ok(())
+}
+
+fn field(array: &ArrayRef, spellings: &Spellings) -> Result<ArrayRef> {
+    let Some(fields) = array.as_struct_opt() else {
+        ensure_null(array, "a struct")?;
+        return Ok(nothing(array.len()));
+    };
+    let mut named = fields.fields().iter().zip(fields.columns()).filter(|(field, _)| spellings.has(field.name()));
+    let Some((_, field)) = named.next() else { return Ok(nothing(array.len())) };
+    ensure!(named.next().is_none(), "two fields of one struct have this name");
+    within(array, field)
+}
+
+/// The choices of a union, as one array.
+fn of_union(array: &ArrayRef, form: &Form) -> Result<ArrayRef> {
+    let union = array.as_union();
+    let mut choices = Vec::new();
+    let mut positions = [0; 256];
+    for (id, choice) in union.fields().iter() {
+        positions[usize::from(id.cast_unsigned())] = choices.len();
+        choices.push(whole(&union_extract(union, choice.name())?, form, converted_or_null)?);
+    }
+    let places = union.type_ids().iter().enumerate().map(|(row, id)| (positions[usize::from(id.cast_unsigned())], row));
+    picked(&choices, &places.collect::<Vec<_>>())
+}
+
+/// Each place is an array and a row of it.
+fn picked(arrays: &[ArrayRef], places: &[(usize, usize)]) -> Result<ArrayRef> {
+    let arrays: Vec<&dyn Array> = arrays.iter().map(AsRef::as_ref).collect();
+    Ok(if arrays.is_empty() { nothing(0) } else { interleave(&arrays, places)? })
 }
 
 /// Arrow lets a field have a value where its struct is NULL. Here it has none.
@@ -61,6 +98,11 @@ fn within(parent: &ArrayRef, field: &ArrayRef) -> Result<ArrayRef> {
     let field = decoded(field)?;
     if parent.null_count() == 0 || *field.data_type() == DataType::Null {
         return Ok(field);
+    }
+    if let Some(union) = field.as_union_opt() {
+        // A union has no NULLs of its own, only those of its choices.
+        let rows = UInt32Array::new((0..union.len() as u32).collect(), parent.nulls().cloned());
+        return Ok(take(union, &rows, None)?);
     }
     let nulls = NullBuffer::union(parent.nulls(), field.nulls());
     Ok(make_array(field.to_data().into_builder().nulls(nulls).build()?))
@@ -84,7 +126,10 @@ fn items(array: &ArrayRef) -> Result<(Lists, ArrayRef)> {
         DataType::FixedSizeList(item, _) | DataType::ListView(item) | DataType::LargeListView(item) => {
             return items(&cast(array, &DataType::LargeList(item.clone()))?);
         }
-        _ => (vec![0; array.len() + 1], nothing(0)),
+        _ => {
+            ensure_null(array, "a list or a map")?;
+            (vec![0; array.len() + 1], nothing(0))
+        }
     };
     let first = starts[0];
     let count = starts[array.len()] - first;
@@ -116,13 +161,12 @@ fn keys(array: &ArrayRef) -> Result<(Lists, ArrayRef)> {
     Ok((lists, Arc::new(StringArray::from_iter_values(places.iter().map(|&(field, _)| names[field])))))
 }
 
-fn values(array: &ArrayRef, ty: &Type) -> Result<(Lists, ArrayRef)> {
+fn values(array: &ArrayRef, form: &Form) -> Result<(Lists, ArrayRef)> {
     let Some(objects) = array.as_struct_opt() else { return part_of_entries(array, 1) };
     let (lists, places) = fields_in_turn(objects);
     let alike: Vec<ArrayRef> =
-        objects.columns().iter().map(|field| whole(field, ty, converted_or_null)).collect::<Result<_>>()?;
-    let alike: Vec<&dyn Array> = alike.iter().map(AsRef::as_ref).collect();
-    Ok((lists, if alike.is_empty() { nothing(0) } else { interleave(&alike, &places)? }))
+        objects.columns().iter().map(|field| whole(field, form, converted_or_null)).collect::<Result<_>>()?;
+    Ok((lists, picked(&alike, &places)?))
 }
 
 fn part_of_entries(array: &ArrayRef, part: usize) -> Result<(Lists, ArrayRef)> {
@@ -146,28 +190,33 @@ fn fields_in_turn(objects: &StructArray) -> (Lists, Vec<(usize, usize)>) {
     (lists, places)
 }
 
-/// An array with all that `ty` has, and nothing else. `leaf` converts what is no list or struct.
-fn whole(array: &ArrayRef, ty: &Type, leaf: fn(&ArrayRef, &Type) -> Result<ArrayRef>) -> Result<ArrayRef> {
-    let array = decoded(array)?;
-    match ty {
-        Type::Struct(fields) => {
-            let column = |(name, ty): &(String, Type)| Ok((name.clone(), whole(&field(&array, name)?, ty, leaf)?));
+/// An array with all that `form` has, and nothing else. `leaf` converts what is no list or struct.
+fn whole(array: &ArrayRef, form: &Form, leaf: fn(&ArrayRef, &Type) -> Result<ArrayRef>) -> Result<ArrayRef> {
+    let mut array = decoded(array)?;
+    if matches!(array.data_type(), DataType::Union(..)) {
+        array = of_union(&array, form)?;
+    }
+    match form {
+        Form::Unread => Ok(nothing(array.len())),
+        Form::Leaf(ty) => leaf(&array, ty),
+        Form::Struct(fields) => {
+            let column = |FormField { spellings, form }: &FormField| {
+                Ok((spellings.first().to_owned(), whole(&field(&array, spellings)?, form, leaf)?))
+            };
             structs(fields.iter().map(column).collect::<Result<_>>()?, array.len(), array.logical_nulls())
         }
-        Type::List(item) => {
+        Form::List(item) => {
             let (lists, items) = items(&array)?;
             list_array(&lists.offsets, whole(&items, item, leaf)?, array.logical_nulls())
         }
-        Type::Map(entry) => {
-            let [key, value] =
-                <[&Type; 2]>::try_from(entry.field_types().collect::<Vec<_>>()).ok().context("no map")?;
+        Form::Map(parts) => {
+            let [key, value] = &**parts;
             let (lists, keys) = keys(&array)?;
             ensure!(keys.logical_null_count() == 0, "a map has a key that is NULL");
             let values = whole(&values(&array, value)?.1, value, leaf)?;
             let parts = vec![("key".into(), whole(&keys, key, leaf)?), ("value".into(), values)];
             list_array(&lists.offsets, structs(parts, keys.len(), None)?, array.logical_nulls())
         }
-        _ => leaf(&array, ty),
     }
 }
 

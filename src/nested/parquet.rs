@@ -9,7 +9,8 @@ use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{DataType, Schema};
 
 use super::arrays::{follow, nothing};
-use super::kept::laid_out;
+use super::form::Form;
+use super::leaves::laid_out;
 use super::route::{Lists, RecordSlice, Route, Step, Strand};
 use crate::api::{Admitted, Fatal, limits};
 use crate::files::parquet::{ArrowColumns, Chunk, Columnar, Footer, Items, Leaf, LeafReader, Pages, RowGroup};
@@ -60,37 +61,40 @@ impl ParquetFile {
         let mut along = Vec::new();
         let mut is_complete = true;
         for step in &route.steps {
+            // Arrow's reader needs a map's keys and values together, and `*` needs all fields of a struct. Where the
+            // file has something else than the route expects, `follow` looks whether that has any values.
+            let all_of_it = |first: usize| Way::ByArrow((first..first + leaf_count(ty)).collect());
             match (step, ty) {
-                (Step::Field(name), DataType::Struct(fields)) => {
-                    let Some((position, field)) = fields.find(name) else {
+                (Step::Field(spellings), DataType::Struct(fields)) => {
+                    let mut named = fields.iter().enumerate().filter(|(_, field)| spellings.has(field.name()));
+                    let Some((position, field)) = named.next() else {
                         is_complete = false;
                         break;
                     };
+                    if named.next().is_some() {
+                        return all_of_it(first);
+                    }
                     first += fields[..position].iter().map(|before| leaf_count(before.data_type())).sum::<usize>();
                     ty = field.data_type();
                 }
                 (Step::Items, DataType::List(item)) => ty = item.data_type(),
-                // Arrow's reader needs a map's keys and values together, and `*` needs all fields of a struct.
-                (Step::Keys | Step::Values(_), DataType::Map(..) | DataType::Struct(_) | DataType::List(_)) => {
-                    return Way::ByArrow((first..first + leaf_count(ty)).collect());
-                }
-                _ => {
-                    is_complete = false;
-                    break;
-                }
+                _ => return all_of_it(first),
             }
             along.push(step);
         }
         let leaves = first..first + leaf_count(ty);
         if is_complete {
             let plain = |index| Leaf::at(&self.footer.schema, index).filter(|leaf| leaf.depth() == route.depth());
-            let leaf = match route.ty {
-                None => leaves.clone().find_map(plain),
-                Some(_) if !ty.is_nested() => plain(first),
-                Some(_) => return Way::ByArrow(leaves.collect()),
+            let leaf = match &route.form {
+                Form::Unread => leaves.clone().find_map(plain),
+                // A number that the query wants as text must keep its own type until then, and its statistics say nothing.
+                Form::Leaf(wanted) if !ty.is_nested() => {
+                    plain(first).filter(|leaf| leaf.is_text() == wanted.is_string())
+                }
+                _ => return Way::ByArrow(leaves.collect()),
             };
             if let Some(leaf) = leaf {
-                return Way::Plain(leaf, route.ty.is_some());
+                return Way::Plain(leaf, route.leaf_type().is_some());
             }
         }
         // Only the lists on the way are needed, which any one leaf below them shows.
@@ -237,7 +241,7 @@ fn strand(mut leaf: Columnar, route: &Route, records: usize) -> Result<Strand> {
         NullBuffer::new(BooleanBuffer::collect_bool(count, |item| nulls.next_if_eq(&(item as u32)).is_none()))
     });
     let lists = leaf.offsets.into_iter().zip(leaf.nulls).map(|(offsets, nulls)| Lists { offsets, nulls }).collect();
-    let Some(ty) = &route.ty else { return Ok(Strand { lists, items: nothing(count) }) };
+    let Some(ty) = route.leaf_type() else { return Ok(Strand { lists, items: nothing(count) }) };
     let items: ArrayRef = match leaf.items {
         Items::Unread => nothing(count),
         Items::Wholes(wholes) => Arc::new(Int64Array::try_new(wholes.into(), nulls)?),

@@ -2,24 +2,25 @@
 
 use std::hash::BuildHasher;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use foldhash::fast::FixedState;
 
-use super::files::NestedFiles;
+use super::files::NestedSource;
+use super::outline::outline;
 use super::path::{extended, written};
 use super::reading::{RecordScan, Wanted};
 use super::route::{Lists, Route, Step, Strand};
-use super::source::outline;
+use super::shape::Shape;
 use super::suggest::{Suggestion, suggestions};
 use crate::api::rows::{RowColumn, column};
-use crate::api::{Arguments, Files, Function, Table, Type, Type::*, rows};
+use crate::api::{Arguments, Files, Function, Parameter, Table, Type::*, rows};
 use crate::files::Storage;
 
 pub const FUNCTION: Function = Function {
     name: "nested_paths",
     help: "A row for each list or map in any nested records of Parquet, Arrow or JSON, with the path by which nested_expand expands it.",
     example: "FROM nested_paths('examples/training.jsonl')",
-    options: &[],
+    options: &[Parameter::ACCEPT, Parameter::IGNORE_ERRORS],
     headings: |_| Ok(rows::headings(&columns())),
     bind,
     fixed_shapes: &[],
@@ -77,8 +78,8 @@ fn columns() -> Vec<RowColumn<Described>> {
 
 fn bind(host: &Files, arguments: &Arguments) -> Result<Box<dyn Table>> {
     let planning = Storage::for_planning(host);
-    let source = arguments.source.clone();
-    NestedFiles::to_read(&planning, &source, &[])?;
+    let source = NestedSource::of(arguments)?;
+    source.files_to_read(&planning)?;
     Ok(rows::table(columns(), move |statement| {
         Ok(Box::new(describe(planning.during(statement), &source)?.into_iter().map(Ok)))
     }))
@@ -95,7 +96,7 @@ struct Tally {
 
 impl Tally {
     fn new(suggestion: Suggestion) -> Self {
-        let is_object_of_lists = matches!(suggestion.items.steps[..], [.., Step::Values(_), Step::Items]);
+        let is_object_of_lists = matches!(suggestion.items.steps[..], [.., Step::Values, Step::Items]);
         let in_braces = (suggestion.field.is_some() || is_object_of_lists).then(Lengths::default);
         Tally { suggestion, lengths: Lengths::default(), in_braces }
     }
@@ -119,29 +120,27 @@ impl Tally {
     }
 }
 
-fn describe(storage: Storage, source: &[String]) -> Result<Vec<Described>> {
-    let files = NestedFiles::to_read(&storage, source, &[])?;
-    let mut tallies: Vec<Tally> =
-        suggestions(outline(&storage, &files.read)?.shape)?.into_iter().map(Tally::new).collect();
-    let routes = tallies.iter().map(|tally| Route { steps: tally.suggestion.items.steps.clone(), ty: None }).collect();
-    let reading = RecordScan::new(storage, files, Wanted { routes, tests: Vec::new(), positions: Vec::new() });
-    while let Some((_, parts)) = reading.claim() {
-        for mut part in parts? {
-            while let Some(records) =
-                part.next(&reading.wanted.routes, 0, &|_| true).with_context(|| part.file.clone())?
-            {
-                tallies.iter_mut().zip(&records.strands).for_each(|(tally, strand)| tally.add(strand));
-            }
-        }
-    }
+fn describe(storage: Storage, source: &NestedSource) -> Result<Vec<Described>> {
+    let files = source.files_to_read(&storage)?;
+    let outline = outline(&storage, &files, &[], source.ignores_errors)?;
+    let mut tallies: Vec<Tally> = suggestions(outline.shape.clone()).into_iter().map(Tally::new).collect();
+    let routes = tallies.iter().map(|tally| Route::to_lengths(&tally.suggestion.items.steps)).collect();
+    let mut count = 0;
+    let wanted = Wanted::all_of(routes, outline.stamps.into(), source.ignores_errors);
+    RecordScan::new(storage, files, wanted).for_each(|records| {
+        count += records.count as u64;
+        tallies.iter_mut().zip(&records.strands).for_each(|(tally, strand)| tally.add(strand));
+    })?;
     let mut described = Vec::new();
+    // Flat records with many fields of one kind are offered `*` too.
+    let is_flat = |tally: &Tally| tally.suggestion.items.steps == [Step::Values] && outline.shape.fields.is_some();
+    if tallies.iter().all(is_flat) {
+        let lengths = Lengths { items: count, ..Lengths::default() };
+        described.push(Described { path: String::new(), item_type: brief(&outline.shape), lengths });
+    }
     for (position, tally) in tallies.iter().enumerate() {
         let items = &tally.suggestion.items;
-        described.push(Described {
-            path: items.path.clone(),
-            item_type: brief(&items.shape.ty()),
-            lengths: tally.lengths,
-        });
+        described.push(Described { path: items.path.clone(), item_type: brief(&items.shape), lengths: tally.lengths });
         described.extend(in_braces(&tallies, position));
     }
     Ok(described)
@@ -153,12 +152,12 @@ fn in_braces(tallies: &[Tally], position: usize) -> Option<Described> {
     let lengths = own.in_braces.filter(|lengths| lengths.items > 0)?;
     let Some((object, ..)) = &own.suggestion.field else {
         let path = format!("{}{{*}}", own.suggestion.items.path.strip_suffix('*')?);
-        return Some(Described { path, item_type: brief(&own.suggestion.items.shape.ty()), lengths });
+        return Some(Described { path, item_type: brief(&own.suggestion.items.shape), lengths });
     };
     let agreeing = |other: &Tally| {
         let (others_object, name, _) = other.suggestion.field.as_ref()?;
         let agrees = others_object == object && other.in_braces?.hash == lengths.hash;
-        agrees.then(|| (written(name), brief(&other.suggestion.items.shape.ty())))
+        agrees.then(|| (written(name), brief(&other.suggestion.items.shape)))
     };
     let (names, types): (Vec<String>, Vec<String>) = tallies[..=position].iter().filter_map(agreeing).unzip();
     let is_last = tallies[position + 1..].iter().all(|later| agreeing(later).is_none());
@@ -167,7 +166,8 @@ fn in_braces(tallies: &[Tally], position: usize) -> Option<Described> {
 }
 
 /// A struct of many fields would fill the screen, so it is given in full only if that is short.
-fn brief(ty: &Type) -> String {
+fn brief(shape: &Shape) -> String {
+    let ty = shape.form().ty();
     const LONGEST: usize = 200;
     let full = ty.sql().replace('"', "");
     if full.len() <= LONGEST { full } else { format!("{ty} of {} fields", ty.field_types().count()) }

@@ -7,16 +7,18 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 use arrow::array::{ArrayRef, StructArray};
 use arrow::ipc::reader::FileDecoder;
+use foldhash::HashSet;
 
 use super::arrays::follow;
-use super::files::NestedFiles;
-use super::json::shred;
+use super::files::NestedFile;
+use super::json::{JsonRecords, shred};
+use super::open::OpenFile;
 use super::parquet::{GroupReader, ParquetFile, Way, may_pass};
 use super::route::{RecordSlice, Route, Step};
 use crate::api::{Admitted, Fatal, contain, locked};
+use crate::files::Storage;
 use crate::files::ipc::Messages;
-use crate::files::scan::json_records::{JsonPieces, Piece};
-use crate::files::{Storage, TableKind};
+use crate::files::scan::json_records::Piece;
 
 /// A row group is cut into parts of about this many values, so that threads can share a large one.
 const PART_VALUES: usize = 1 << 21;
@@ -25,6 +27,8 @@ const MOST_PARTS: usize = 32;
 /// DuckDB keeps buffers for each claim, so small files go some to a claim: until it has this many bytes, or parts.
 const CLAIM_BYTES: usize = 256 << 10;
 const CLAIM_PARTS: usize = 32;
+/// Each item of JSON takes a cell in every column, so a batch has at most this many bytes times columns.
+const JSON_BATCH: usize = 1 << 25;
 
 /// What a query wants of each record.
 pub struct Wanted {
@@ -33,11 +37,20 @@ pub struct Wanted {
     pub tests: Vec<(usize, Admitted)>,
     /// The same of `record_idx`.
     pub positions: Vec<Admitted>,
+    /// Of the schemas that the routes were planned for.
+    pub stamps: Arc<HashSet<u64>>,
+    pub ignores_errors: bool,
+}
+
+impl Wanted {
+    pub fn all_of(routes: Vec<Route>, stamps: Arc<HashSet<u64>>, ignores_errors: bool) -> Self {
+        Wanted { routes, tests: Vec::new(), positions: Vec::new(), stamps, ignores_errors }
+    }
 }
 
 pub struct RecordScan {
     storage: Storage,
-    files: Arc<NestedFiles>,
+    files: Vec<NestedFile>,
     pub wanted: Wanted,
     progress: Mutex<Progress>,
 }
@@ -56,7 +69,7 @@ struct Progress {
 enum Open {
     Parquet(VecDeque<Content>),
     Arrow { messages: Messages, decoder: FileDecoder, next_block: usize },
-    Json(JsonPieces),
+    Json(JsonRecords),
 }
 
 pub struct Part {
@@ -77,24 +90,38 @@ enum Content {
     RecordScan(Box<GroupReader>),
     /// With the first one's position in its file.
     Table(ArrayRef, usize),
-    Json(Piece),
+    /// With how many of its records have been given.
+    Json(Piece, usize),
     Done,
 }
 
 impl RecordScan {
-    pub fn new(storage: Storage, files: Arc<NestedFiles>, wanted: Wanted) -> Self {
+    pub fn new(storage: Storage, files: Vec<NestedFile>, wanted: Wanted) -> Self {
         RecordScan { storage, files, wanted, progress: Mutex::default() }
+    }
+
+    /// Reads all of it on this thread.
+    pub fn for_each(&self, mut take: impl FnMut(RecordSlice)) -> Result<()> {
+        while let Some((_, parts)) = self.claim() {
+            for mut part in parts? {
+                let file = part.file.clone();
+                while let Some(records) = part.next(&self.wanted.routes, 0, &|_| true).with_context(|| file.clone())? {
+                    take(records);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The next parts that no thread has taken, and the position of this claim. After an error there are no more.
     pub fn claim(&self) -> Option<(usize, Result<VecDeque<Part>>)> {
         let mut progress = locked(&self.progress);
         let parts = contain(|| self.next_parts(&mut progress));
-        let parts = parts.with_context(|| self.files.read[progress.next_file - 1].path.clone());
+        let parts = parts.with_context(|| self.files[progress.next_file - 1].path.clone());
         match &parts {
             Ok(parts) if parts.is_empty() => return None,
             Ok(_) => {}
-            Err(_) => (progress.next_file, progress.open) = (self.files.read.len(), None),
+            Err(_) => (progress.next_file, progress.open) = (self.files.len(), None),
         }
         progress.claims += 1;
         Some((progress.claims - 1, parts))
@@ -108,10 +135,10 @@ impl RecordScan {
             bytes += match &content {
                 Content::Rows { bytes, .. } => *bytes,
                 Content::Table(table, _) => table.get_buffer_memory_size(),
-                Content::Json(piece) => piece.text.len(),
+                Content::Json(piece, _) => piece.text.len(),
                 Content::RecordScan(_) | Content::Done => 0,
             };
-            let file = self.files.read[progress.next_file - 1].path.clone();
+            let file = self.files[progress.next_file - 1].path.clone();
             parts.push_back(Part { file, records_before: progress.records_before, content });
         }
         Ok(parts)
@@ -124,7 +151,7 @@ impl RecordScan {
                 Some(Open::Parquet(parts)) => parts.pop_front(),
                 Some(Open::Json(pieces)) => pieces.next()?.map(|piece| {
                     progress.records += piece.records.len();
-                    Content::Json(piece)
+                    Content::Json(piece, 0)
                 }),
                 Some(Open::Arrow { messages, decoder, next_block }) => {
                     next_table(messages, decoder, next_block)?.map(|table| {
@@ -137,31 +164,36 @@ impl RecordScan {
                 return Ok(content);
             }
             progress.open = None;
-            let Some(file) = self.files.read.get(progress.next_file) else { return Ok(None) };
+            let Some(file) = self.files.get(progress.next_file) else { return Ok(None) };
             progress.next_file += 1;
             progress.records_before += std::mem::take(&mut progress.records);
-            progress.open = Some(match file.kind {
-                TableKind::Parquet => {
-                    let parquet = Arc::new(ParquetFile::open(&self.storage, &file.path)?);
+            let Some(file) = OpenFile::unless_ignored(&self.storage, file, self.wanted.ignores_errors)? else {
+                continue;
+            };
+            ensure!(
+                file.stamp().is_none_or(|stamp| self.wanted.stamps.contains(&stamp)),
+                "its columns are not what they were when the query was planned, so the file has changed; run the query again"
+            );
+            progress.open = Some(match file {
+                OpenFile::Parquet(parquet) => {
                     progress.records = parquet.footer.rows();
-                    Open::Parquet(self.parts_of(&parquet, progress.records_before)?)
+                    Open::Parquet(self.parts_of(&Arc::new(parquet), progress.records_before)?)
                 }
-                TableKind::Arrow => self.open_arrow(&file.path)?,
-                _ => Open::Json(JsonPieces::open(&self.storage, &file.path)?),
+                OpenFile::Arrow(messages) => self.open_arrow(messages),
+                OpenFile::Json(records) => Open::Json(records),
             });
         }
     }
 
-    fn open_arrow(&self, path: &str) -> Result<Open> {
-        let messages = Messages::open(&self.storage, path)?;
+    fn open_arrow(&self, messages: Messages) -> Open {
         let is_used = |name: &String| {
-            let leads_there = |route: &Route| !matches!(route.steps.first(), Some(Step::Field(own)) if own != name);
+            let leads_there = |route: &Route| !matches!(route.steps.first(), Some(Step::Field(own)) if !own.has(name));
             self.wanted.routes.iter().any(leads_there)
         };
         let fields = messages.schema.fields();
         let columns = (0..fields.len()).filter(|&column| is_used(fields[column].name())).collect();
         let decoder = FileDecoder::new(messages.schema.clone(), messages.version).with_projection(columns);
-        Ok(Open::Arrow { messages, decoder, next_block: 0 })
+        Open::Arrow { messages, decoder, next_block: 0 }
     }
 
     /// Without the row groups in which no row can pass.
@@ -233,7 +265,16 @@ impl Part {
                 return Ok(records);
             }
             Content::Table(table, first) => (table, first),
-            Content::Json(piece) => (shred(&piece, routes)?, piece.records_before),
+            Content::Json(piece, given) => {
+                let columns: usize = routes.iter().map(|route| route.form.leaves()).sum();
+                let last_byte = piece.records[given].start + JSON_BATCH / columns.max(1);
+                let end = piece.records.partition_point(|record| record.start <= last_byte);
+                let batch = (shred(&piece, given..end, routes)?, piece.records_before + given);
+                if end < piece.records.len() {
+                    self.content = Content::Json(piece, end);
+                }
+                batch
+            }
         };
         let strand = |route: &Route| follow(&table, route).with_context(|| format!("from record {first} on: {route}"));
         Ok(Some(RecordSlice { first, count: table.len(), strands: routes.iter().map(strand).collect::<Result<_>>()? }))

@@ -4,6 +4,7 @@ use std::fmt;
 
 use arrow::array::ArrayRef;
 
+use super::form::{Form, FormField, Spellings};
 use super::path::written;
 use crate::api::Type;
 
@@ -11,25 +12,42 @@ use crate::api::Type;
 #[derive(Clone)]
 pub struct Route {
     pub steps: Vec<Step>,
-    /// `None` if only the lengths of the lists on the way are wanted.
-    pub ty: Option<Type>,
+    /// `Unread` if only the lengths of the lists on the way are wanted.
+    pub form: Form,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Step {
-    Field(String),
+    Field(Spellings),
     /// Into a list.
     Items,
     /// Into a map, or an object whose keys are data.
     Keys,
-    /// The same, with the type that all its values can be given.
-    Values(Type),
+    Values,
 }
 
 /// In JSON, the field that holds a value which stands where other records have an object.
 pub const BARE: &str = "\0";
 
 impl Route {
+    pub fn to_lengths(steps: &[Step]) -> Self {
+        Route { steps: steps.to_vec(), form: Form::Unread }
+    }
+
+    /// All that is needed of the place which its first `taken` steps lead to.
+    pub fn needed_after(&self, taken: usize) -> Form {
+        self.steps[taken..].iter().rev().fold(self.form.clone(), |form, step| match step {
+            Step::Field(spellings) => Form::Struct(vec![FormField { spellings: spellings.clone(), form }]),
+            Step::Items => Form::List(Box::new(form)),
+            Step::Keys => Form::Map(Box::new([form, Form::Unread])),
+            Step::Values => Form::Map(Box::new([Form::Unread, form])),
+        })
+    }
+
+    /// The type of its values, if they are no lists or structs.
+    pub fn leaf_type(&self) -> Option<&Type> {
+        if let Form::Leaf(ty) = &self.form { Some(ty) } else { None }
+    }
     /// How many lists lie on the way.
     pub fn depth(&self) -> usize {
         self.steps.iter().filter(|step| !matches!(step, Step::Field(_))).count()
@@ -40,9 +58,10 @@ impl Route {
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let written = self.steps.iter().filter_map(|step| match step {
-            Step::Field(name) => Some(written(name)),
+            Step::Field(spellings) if spellings.has(BARE) => None,
+            Step::Field(spellings) => Some(written(spellings.first())),
             Step::Items => None,
-            Step::Keys | Step::Values(_) => Some("*".into()),
+            Step::Keys | Step::Values => Some("*".into()),
         });
         f.write_str(&written.collect::<Vec<_>>().join("."))
     }

@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use arrow::datatypes::{DataType, Field};
 use foldhash::{HashMap, HashSet};
 
-use super::path::{extended, written};
-use crate::api::widening::widened;
+use super::form::{Form, FormField, Spellings};
+use crate::api::widening::{is_number, widened};
 use crate::api::{Kept, Type, limits};
-use crate::files::arrow_types;
-use crate::files::spelling::Spelling;
 
 /// The kinds of JSON value that are neither a list nor an object, as bits.
 pub mod kinds {
@@ -19,8 +15,16 @@ pub mod kinds {
     pub const FRACTION: u8 = 4;
     /// A whole number past BIGINT.
     pub const WIDE: u8 = 8;
-    pub const TEXT: u8 = 16;
+    /// A whole number past DECIMAL too.
+    pub const HUGE: u8 = 16;
+    pub const TEXT: u8 = 32;
+    /// `"NaN"` or `"Infinity"`, as strict writers put them.
+    pub const QUOTED_NUMBER: u8 = 64;
 }
+
+const JSON: Type = Type::Kept(Kept::Json);
+/// DuckDB keeps a vector for each field of a struct, however few rows have it. JSON with more stays JSON.
+const MOST_LEAVES_OF_A_COLUMN: usize = 1_000;
 
 /// A shape with nothing in it is that of a place that is always NULL.
 #[derive(Clone, Default)]
@@ -30,86 +34,92 @@ pub struct Shape {
     pub declared: Option<Type>,
     /// The items of its lists.
     pub items: Option<Box<Shape>>,
-    pub fields: Option<FieldShapes>,
-    /// The keys and the values of its maps, or of objects that have more keys than a table may have columns.
+    pub fields: Option<Arc<FieldShapes>>,
+    /// The keys and the values of its maps, or of objects whose keys are taken for data.
     pub entries: Option<Box<[Shape; 2]>>,
-    /// The first file that has it, and the first that declares it. What a file declares may not be mixed.
-    file: Option<Arc<str>>,
-    declared_in: Option<Arc<str>>,
+    /// Whether some Parquet or Arrow file has it, and whether some JSON file has.
+    pub is_declared: bool,
+    pub is_in_json: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct FieldShapes {
     /// In the order in which they first appear.
-    pub all: Vec<(String, Shape)>,
-    positions: HashMap<String, usize>,
+    pub all: Vec<(Arc<str>, Shape)>,
+    positions: HashMap<Arc<str>, usize>,
+    /// In lower case, the names that one file has in two spellings. Those are two fields.
+    twins: HashSet<String>,
+}
+
+/// One field, however the files spell it.
+pub struct Member {
+    pub spellings: Spellings,
+    pub shape: Shape,
 }
 
 impl FieldShapes {
     /// Adds the field if it is new.
     pub fn position(&mut self, name: &str) -> usize {
-        self.positions.get(name).copied().unwrap_or_else(|| {
-            self.positions.insert(name.to_owned(), self.all.len());
-            self.all.push((name.to_owned(), Shape::default()));
-            self.all.len() - 1
-        })
+        if let Some(&position) = self.positions.get(name) {
+            return position;
+        }
+        let name: Arc<str> = name.into();
+        self.positions.insert(name.clone(), self.all.len());
+        self.all.push((name, Shape::default()));
+        self.all.len() - 1
+    }
+
+    /// Names that differ only in their case, and from file to file, are one field.
+    pub fn members(&self) -> Vec<Member> {
+        let mut members: Vec<Member> = Vec::new();
+        let mut positions = HashMap::default();
+        for (name, shape) in &self.all {
+            let lower = name.to_lowercase();
+            let position = if self.twins.contains(&lower) {
+                members.len()
+            } else {
+                *positions.entry(lower).or_insert(members.len())
+            };
+            match members.get_mut(position) {
+                Some(member) => {
+                    member.spellings = member.spellings.with(name);
+                    member.shape.unite(shape.clone());
+                }
+                None => members.push(Member { spellings: Spellings::of(name), shape: shape.clone() }),
+            }
+        }
+        members
     }
 
     /// The exact spelling wins, and then a match in any case if there is only one.
-    pub fn find(&self, name: &str) -> Option<&(String, Shape)> {
-        if let Some(&position) = self.positions.get(name) {
-            return Some(&self.all[position]);
+    pub fn find(&self, name: &str) -> Option<Member> {
+        let lower = name.to_lowercase();
+        let mut alike = self.members();
+        alike.retain(|member| member.spellings.first().to_lowercase() == lower);
+        if alike.len() > 1 {
+            alike.retain(|member| member.spellings.has(name));
         }
-        let mut alike = self.all.iter().filter(|(own, _)| own.to_lowercase() == name.to_lowercase());
-        alike.next().filter(|_| alike.next().is_none())
+        alike.pop()
     }
 }
 
 impl Shape {
-    /// `spelling` is asked about each leaf in turn, depth first.
-    pub fn of_arrow(
-        field: &Field,
-        file: &Arc<str>,
-        spelling: &mut dyn FnMut(&Field) -> Option<Spelling>,
-    ) -> Result<Shape> {
-        let mut shape = Shape { file: Some(file.clone()), declared_in: Some(file.clone()), ..Shape::default() };
-        match field.data_type() {
-            DataType::Struct(children) => {
-                let fields = shape.fields.insert(FieldShapes::default());
-                for (index, child) in children.iter().enumerate() {
-                    if fields.position(child.name()) != index {
-                        bail!("two fields of one struct are called {}", written(child.name()));
-                    }
-                    fields.all[index].1 = Shape::of_arrow(child, file, spelling)?;
-                }
-            }
-            DataType::List(item)
-            | DataType::LargeList(item)
-            | DataType::FixedSizeList(item, _)
-            | DataType::ListView(item)
-            | DataType::LargeListView(item) => shape.items = Some(Box::new(Shape::of_arrow(item, file, spelling)?)),
-            DataType::Map(entry, _) => {
-                let mut parts = Shape::of_arrow(entry, file, spelling)?.fields.unwrap_or_default().all.into_iter();
-                shape.entries = Some(Box::new([(); 2].map(|()| parts.next().unwrap_or_default().1)));
-            }
-            DataType::Dictionary(_, values) => {
-                return Shape::of_arrow(&field.clone().with_data_type(*values.clone()), file, spelling);
-            }
-            DataType::RunEndEncoded(_, values) => return Shape::of_arrow(values, file, spelling),
-            stored => match arrow_types::of_leaf(stored, spelling(field)) {
-                Type::Any => return Ok(Shape::default()),
-                ty => shape.declared = Some(ty),
-            },
-        }
-        Ok(shape)
+    pub fn fields_mut(&mut self) -> &mut FieldShapes {
+        Arc::make_mut(self.fields.get_or_insert_default())
     }
 
-    /// Notes that all of it was found in this JSON file.
-    pub fn found_in(&mut self, file: &Arc<str>) {
-        self.file = Some(file.clone());
-        let fields = self.fields.iter_mut().flat_map(|fields| &mut fields.all).map(|(_, field)| field);
+    /// To be called while all of it is from one file.
+    pub fn note_twins(&mut self) {
+        if self.fields.is_some() {
+            let FieldShapes { all, twins, .. } = self.fields_mut();
+            let mut seen = HashSet::default();
+            for (name, field) in all {
+                twins.extend(seen.replace(name.to_lowercase()));
+                field.note_twins();
+            }
+        }
         let entries = self.entries.iter_mut().flat_map(|entries| entries.iter_mut());
-        fields.chain(entries).chain(self.items.as_deref_mut()).for_each(|part| part.found_in(file));
+        entries.chain(self.items.as_deref_mut()).for_each(Shape::note_twins);
     }
 
     pub fn has_values(&self) -> bool {
@@ -125,125 +135,156 @@ impl Shape {
         [self.has_values(), self.items.is_some(), self.has_objects()].into_iter().filter(|&has| has).count()
     }
 
-    /// Whether it is an object of JSON with too many keys to be anything but data.
-    pub fn is_too_wide(&self) -> bool {
-        self.entries.is_some() && self.declared_in.is_none()
-    }
-
-    /// Adds what another record or file has at this place, which `path` names.
-    pub fn unite(&mut self, mut other: Shape, path: &str) -> Result<()> {
+    /// Adds what another record or file has at this place.
+    pub fn unite(&mut self, mut other: Shape) {
         if other.sorts() == 0 {
-            return Ok(());
+            return;
         }
         if self.sorts() == 0 {
             *self = other;
-            return Ok(());
+            return;
         }
-        if self.declared_in.is_some() || other.declared_in.is_some() {
-            let value_type = self.has_values() && other.has_values();
-            let widened = widened(&self.ty(), &other.ty()).filter(|_| value_type);
-            let are_alike = self.has_objects() && other.has_objects() || self.items.is_some() && other.items.is_some();
-            if self.sorts() > 1 || other.sorts() > 1 || !(are_alike || widened.is_some()) {
-                let [own, others] = [&*self, &other]
-                    .map(|shape| format!("{} in {}", shape.brief(), shape.file.as_deref().unwrap_or_default()));
-                bail!("{} is {own}, but {others}", if path.is_empty() { "a record" } else { path });
-            }
-            self.declared = widened;
-            self.declared_in = self.declared_in.take().or(other.declared_in.take());
-        }
+        self.is_declared |= other.is_declared;
+        self.is_in_json |= other.is_in_json;
         self.kinds |= other.kinds;
+        if let Some(others) = other.declared.take() {
+            self.declared = Some(type_for_both(self.declared.as_ref().unwrap_or(&others), &others));
+        }
         if let Some(items) = other.items.take() {
-            self.items.get_or_insert_default().unite(*items, path)?;
+            self.items.get_or_insert_default().unite(*items);
         }
         if self.entries.is_some() || other.entries.is_some() {
-            let mut entries = self.as_entries(path)?;
-            let [keys, values] = other.as_entries(path)?;
-            entries[0].unite(keys, path)?;
-            entries[1].unite(values, &extended(path, "*"))?;
-            self.fields = None;
-            self.entries = Some(Box::new(entries));
+            let [keys, values] = other.into_entries();
+            let entries = self.take_keys_for_data();
+            entries[0].unite(keys);
+            entries[1].unite(values);
         } else if let Some(others) = other.fields {
-            let fields = self.fields.get_or_insert_default();
+            let others = Arc::unwrap_or_clone(others);
+            let fields = self.fields_mut();
+            fields.twins.extend(others.twins);
             for (name, field) in others.all {
                 let position = fields.position(&name);
-                fields.all[position].1.unite(field, &extended(path, &written(&name)))?;
+                fields.all[position].1.unite(field);
             }
-            self.bound_width()?;
+            self.bound_width();
         }
-        Ok(())
+        if !self.is_in_json {
+            self.keep_one_sort();
+        }
+    }
+
+    /// Writers give any type to a column without values. So lists win over objects, and those over values. A file that
+    /// does have values of the sort that lost fails the queries which use them.
+    fn keep_one_sort(&mut self) {
+        if self.items.is_some() {
+            (self.fields, self.entries) = (None, None);
+        }
+        if self.items.is_some() || self.has_objects() {
+            self.declared = None;
+        }
     }
 
     /// Takes the keys for data once there are too many, so that a shape does not grow with its input.
-    pub fn bound_width(&mut self) -> Result<()> {
-        if self.declared_in.is_none() && self.fields.as_ref().is_some_and(|fields| fields.all.len() > limits::COLUMNS) {
-            self.entries = Some(Box::new(self.as_entries("")?));
-            self.fields = None;
+    pub fn bound_width(&mut self) {
+        if !self.is_declared && self.fields.as_ref().is_some_and(|fields| fields.all.len() > limits::COLUMNS) {
+            self.take_keys_for_data();
         }
-        Ok(())
+    }
+
+    /// Gives the shapes of the keys and of the values.
+    pub fn take_keys_for_data(&mut self) -> &mut [Shape; 2] {
+        let entries = self.entries.get_or_insert_default();
+        if let Some(fields) = self.fields.take() {
+            entries[0].unite(Shape { kinds: kinds::TEXT, ..Shape::default() });
+            for (_, field) in Arc::unwrap_or_clone(fields).all {
+                entries[1].unite(field);
+            }
+        }
+        entries
     }
 
     /// The keys and the values of its objects.
-    pub fn as_entries(&self, path: &str) -> Result<[Shape; 2]> {
-        if let Some(entries) = &self.entries {
-            return Ok(*entries.clone());
-        }
-        let Some(fields) = &self.fields else { return Ok(Default::default()) };
-        let mut values = Shape::default();
-        for (_, field) in &fields.all {
-            values.unite(field.clone(), &extended(path, "*"))?;
-        }
-        Ok([Shape { kinds: kinds::TEXT, file: self.file.clone(), ..Shape::default() }, values])
+    pub fn into_entries(mut self) -> [Shape; 2] {
+        std::mem::take(self.take_keys_for_data())
     }
 
     /// The items of its lists. A single value where other records have a list counts as a list of one.
-    pub fn as_items(&self, path: &str) -> Result<Shape> {
+    pub fn as_items(&self) -> Shape {
         let mut single = self.clone();
         let mut items = *single.items.take().unwrap_or_default();
-        items.unite(single, path)?;
-        Ok(items)
+        items.unite(single);
+        items
     }
 
     /// What it has besides objects.
     pub fn without_objects(&self) -> Shape {
-        Shape { kinds: self.kinds, declared: self.declared.clone(), items: self.items.clone(), ..Shape::default() }
+        Shape { fields: None, entries: None, ..self.clone() }
     }
 
-    /// The type of a column that holds it whole.
-    pub fn ty(&self) -> Type {
-        use kinds::*;
-        const JSON: Type = Type::Kept(Kept::Json);
+    /// The form of a column that holds it whole.
+    pub fn form(&self) -> Form {
+        let form = self.full_form();
+        if !self.is_declared && form.leaves() > MOST_LEAVES_OF_A_COLUMN { Form::Leaf(JSON) } else { form }
+    }
+
+    fn full_form(&self) -> Form {
         if self.sorts() > 1 {
-            return JSON;
+            return Form::Leaf(if self.is_declared { Type::Text } else { JSON });
         }
         if let Some(items) = &self.items {
-            return items.ty().list();
+            return Form::List(Box::new(items.full_form()));
         }
         if let Some([keys, values]) = self.entries.as_deref() {
-            return Type::map(keys.ty(), values.ty());
+            return Form::Map(Box::new([keys.full_form(), values.full_form()]));
         }
-        if let Some(fields) = &self.fields {
-            // DuckDB's structs need fields, and names that differ in more than their case.
-            let names: HashSet<String> = fields.all.iter().map(|(name, _)| name.to_lowercase()).collect();
-            let is_struct = !names.is_empty() && names.len() == fields.all.len() && !names.contains("");
-            let types = fields.all.iter().map(|(name, field)| (name.clone(), field.ty()));
-            return if is_struct || self.declared_in.is_some() { Type::Struct(types.collect()) } else { JSON };
+        let Some(fields) = &self.fields else { return Form::Leaf(self.type_of_values()) };
+        // DuckDB's structs need fields, and names that differ in more than their case.
+        let is_struct = !fields.all.is_empty() && fields.twins.is_empty() && !fields.positions.contains_key("");
+        if !is_struct && !self.is_declared {
+            return Form::Leaf(JSON);
         }
-        self.declared.clone().unwrap_or(match self.kinds {
-            0 | TEXT => Type::Text,
-            FLAG => Type::Boolean,
-            WHOLE => Type::BigInt,
-            mixed if mixed & (FLAG | TEXT) != 0 => JSON,
-            numbers if numbers & WIDE != 0 => Type::Text,
-            _ => Type::Double,
-        })
+        if fields.all.is_empty() {
+            return Form::Unread;
+        }
+        let field = |member: Member| FormField { form: member.shape.full_form(), spellings: member.spellings };
+        Form::Struct(fields.members().into_iter().map(field).collect())
     }
 
-    fn brief(&self) -> String {
-        match self.ty() {
-            Type::List(_) => "a list".into(),
-            Type::Struct(_) => "a struct".into(),
-            Type::Map(_) => "a map".into(),
-            ty => ty.to_string(),
+    fn type_of_values(&self) -> Type {
+        match &self.declared {
+            Some(declared) if self.kinds == 0 => declared.clone(),
+            Some(declared) if self.kinds == kinds::QUOTED_NUMBER && is_number(declared) => Type::Double,
+            Some(declared) => type_for_both(declared, &type_of_json(self.kinds)),
+            None => type_of_json(self.kinds),
         }
+    }
+}
+
+fn type_of_json(found: u8) -> Type {
+    use kinds::*;
+    let has = |kinds: u8| found & kinds != 0;
+    if !has(FLAG | WHOLE | FRACTION | WIDE | HUGE) {
+        Type::Text
+    } else if found == FLAG {
+        Type::Boolean
+    } else if has(FLAG | TEXT) {
+        JSON
+    } else if has(FRACTION | QUOTED_NUMBER) {
+        Type::Double
+    } else if has(HUGE) {
+        Type::Text
+    } else if has(WIDE) {
+        Type::Kept(Kept::Decimal(38, 0))
+    } else {
+        Type::BigInt
+    }
+}
+
+/// As `union_by_name` has it: a flag among numbers is 0 or 1, and what has no wider type becomes text.
+fn type_for_both(one: &Type, other: &Type) -> Type {
+    match (one, other) {
+        (Type::Blob, _) | (_, Type::Blob) => Type::Blob,
+        (Type::Boolean, number) | (number, Type::Boolean) if is_number(number) => number.clone(),
+        _ => widened(one, other).unwrap_or(Type::Text),
     }
 }

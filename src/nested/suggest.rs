@@ -2,9 +2,7 @@
 
 use std::mem::discriminant;
 
-use anyhow::Result;
-
-use super::plan::Place;
+use super::place::Place;
 use super::route::Step;
 use super::shape::{FieldShapes, Shape};
 use crate::api::Type;
@@ -20,50 +18,51 @@ pub struct Suggestion {
 }
 
 /// In the order of the file, each before those within it.
-pub fn suggestions(records: Shape) -> Result<Vec<Suggestion>> {
-    let mut found = Vec::new();
-    let records = Place::of_records(records);
-    let mut items = expanded(records.clone())?;
+pub fn suggestions(records: Shape) -> Vec<Suggestion> {
+    let mut items = expanded(Place::of_records(records));
     if !items.steps.is_empty() && !items.shape.has_objects() {
         items.path = "*".into();
-        return Ok(vec![Suggestion { items, field: None }]);
+        return vec![Suggestion { items, field: None }];
     }
-    within(&items, &mut found)?;
-    Ok(found)
+    let mut found = Vec::new();
+    within(&items, &mut found);
+    found
 }
 
-fn expanded(mut place: Place) -> Result<Place> {
+fn expanded(mut place: Place) -> Place {
     while place.shape.items.is_some() {
-        place = place.items()?;
+        place = place.items();
     }
-    Ok(place)
+    place
 }
 
-fn within(place: &Place, found: &mut Vec<Suggestion>) -> Result<()> {
-    let has_data_keys = place.shape.entries.is_some() || place.shape.fields.as_ref().is_some_and(are_of_one_kind);
-    // In Parquet, fields of one kind may still be of types that cannot be put together.
-    if has_data_keys && let Ok((_, values)) = place.entries() {
-        let items = expanded(values)?;
+fn within(place: &Place, found: &mut Vec<Suggestion>) {
+    if place.shape.entries.is_some() || place.shape.fields.as_deref().is_some_and(are_of_one_kind) {
+        let items = expanded(place.entries().1);
         found.push(Suggestion { items: items.clone(), field: None });
         return within(&items, found);
     }
-    for (name, shape) in place.shape.fields.iter().flat_map(|fields| &fields.all) {
-        let items = expanded(place.field(name, shape))?;
-        if shape.items.is_some() {
+    for (name, field) in place.fields() {
+        let is_list = field.shape.items.is_some();
+        let items = expanded(field);
+        if is_list {
             let depth = 1 + place.steps.iter().filter(|step| !matches!(step, Step::Field(_))).count();
-            found.push(Suggestion { items: items.clone(), field: Some((place.path.clone(), name.clone(), depth)) });
+            found.push(Suggestion { items: items.clone(), field: Some((place.path.clone(), name, depth)) });
         }
-        within(&items, found)?;
+        within(&items, found);
     }
-    Ok(())
 }
 
 fn are_of_one_kind(fields: &FieldShapes) -> bool {
-    let kind = |shape: &Shape| match shape.ty() {
-        _ if shape.items.is_some() => discriminant(&Type::Any.list()),
-        _ if shape.has_objects() => discriminant(&Type::Struct(Vec::new())),
-        Type::BigInt => discriminant(&Type::Double),
-        ty => discriminant(&ty),
+    let kind = |shape: &Shape| {
+        let ty = if shape.items.is_some() {
+            Type::Any.list()
+        } else if shape.has_objects() {
+            Type::Struct(Vec::new())
+        } else {
+            shape.form().ty()
+        };
+        discriminant(if ty == Type::BigInt { &Type::Double } else { &ty })
     };
     let kinds: Vec<_> =
         fields.all.iter().filter(|(_, shape)| shape.sorts() > 0).map(|(_, shape)| kind(shape)).collect();

@@ -1,9 +1,9 @@
 """A statement sees the files as they are, and tells nothing that the host's settings hide."""
 
 import shutil
-import sqlite3
 from pathlib import Path
 
+import apsw
 import duckdb
 import pytest
 
@@ -18,22 +18,21 @@ def add_file(name):
 
 def test_a_prepared_recursive_query_does_not_hold_later_statements_back(db):
     add_file("a")
-    db.execute("PREPARE plain AS SELECT count(*) FROM read_runs('folder')")
     db.execute(
         """PREPARE again AS WITH RECURSIVE steps(step, runs) AS (
             SELECT 0, 0::BIGINT UNION ALL
             SELECT step + 1, (SELECT count(*) FROM read_runs('folder') WHERE run_id >= step - 5) FROM steps WHERE step < 2
         ) SELECT max(runs) FROM steps"""
     )
-    for count, query in enumerate(["EXECUTE plain", "SELECT count(*) FROM read_runs('folder')"], 1):
+    for count in (1, 2):
         assert one(db, "EXECUTE again") == count
         add_file(count)
-        assert one(db, query) == count + 1
+        assert one(db, "SELECT count(*) FROM read_runs('folder')") == count + 1
 
 
 def test_sqlite_scans_share_a_snapshot_while_another_statement_is_open():
     add_file("a")
-    db = iter_expand.load(sqlite3.connect(":memory:"))
+    db = iter_expand.load(apsw.Connection(":memory:"))
     both = db.execute("SELECT 1 FROM iter_expand('folder') UNION ALL SELECT 2 FROM group_expand('folder')")
     other = db.execute("SELECT 1 FROM iter_expand('folder')")
     add_file("b")

@@ -162,7 +162,7 @@ def test_swf_gzip_globs_and_summary_lines(db):
         ("swf", SWF.replace(" 850", " 8,5"), "line 4: field 3 is '8,5'", 3),
         ("sacct", SACCT + "74|FAILED\n", "line 7: 2 fields for 11 columns", 3),
         ("sacct", SACCT.replace("2026-01-05T09:05:00", "05/01/2026 09:05"), "line 4: Submit is '05/01/2026 09:05'", 2),
-        ("sacct", "JobID|JobName|Comment\n1|a|b|c\n2|a|b\n", "line 2: 4 fields for 3 columns, and more than one", 1),
+        ("sacct", "JobID|JobName|Comment\n1|a|b|c\n2|a|b\n", "line 2: 4 fields for 3 columns, and more than one", 2),
     ],
 )
 def test_a_malformed_line_is_named_or_skipped(db, reader, text, message, kept):

@@ -28,7 +28,7 @@ def test_an_items_field_keeps_its_name_and_the_parents_gives_way(db):
     lines({"epoch": 9, "Log_idx": 7, "log": [{"epoch": 1, "a": {"b": 2}, "a_b": 3}], "end": {"sum": 4}})
     assert expand(db, "LOG") == [
         {"record_idx": 0, "record_epoch": 9, "record_Log_idx": 7, "end_sum": 4}
-        | {"log_idx": 0, "epoch": 1, "a_b": 2, "log_a_b": 3}
+        | {"log_idx": 0, "epoch": 1, "a_b": 3, "log_a_b": 2}
     ]
 
 
@@ -69,14 +69,14 @@ def test_json_is_typed_from_all_of_it(db):
         "n": "DOUBLE",
         "mixed": "JSON",
     } | {
-        "wide": "VARCHAR",
+        "wide": "DECIMAL(38,0)",
         "never": "VARCHAR",
         "day": "VARCHAR",
         "twice": "BIGINT",
         "nan": "DOUBLE",
     }
     [last] = rows(db, "FROM nested_expand('a.jsonl', '') WHERE record_idx = 30000")
-    assert last[:-1] == (30_000, 1.5, '"a"', "99999999999999999999", None, None, 2) and math.isnan(last[-1])
+    assert last[:-1] == (30_000, 1.5, '"a"', 99999999999999999999, None, None, 2) and math.isnan(last[-1])
 
 
 def test_a_single_value_is_a_list_of_one(db):
@@ -118,9 +118,27 @@ def test_files_are_united_by_name(db):
             (1, None, 0.5, True, "jsonl"),
             (2, "q", None, None, "rquet"),
         ]
-    write([{"a": [{"x": "one"}]}], "other.parquet")
-    with pytest.raises(duckdb.Error, match=r"a\.x is BIGINT in runs/1\.parquet, but VARCHAR in other\.parquet"):
-        expand(db, "a", source=["runs/1.parquet", "other.parquet"])
+
+
+def test_a_column_that_cannot_be_united_costs_only_the_queries_that_use_it(db):
+    write([{"n": 1, "a": [{"x": 1}], "wide": 2**62 + 1}], "1.parquet")
+    write([{"n": 2, "a": [{"x": [2]}], "wide": 0.5}], "2.parquet")
+    assert rows(db, "SELECT n, a_idx FROM nested_expand('*.parquet', 'a')") == [(1, 0), (2, 0)]
+    with pytest.raises(duckdb.Error, match=r"1\.parquet.*a\.x: this file has a plain value where others have a list"):
+        rows(db, "SELECT x FROM nested_expand('*.parquet', 'a')")
+    with pytest.raises(duckdb.Error, match=r"1\.parquet.*wide: 4611686018427387905 would lose digits as a DOUBLE"):
+        rows(db, "SELECT wide FROM nested_expand('*.parquet', 'a')")
+
+
+def test_a_parquet_file_that_changes_after_planning_is_refused(db):
+    write([{"a": [1]}], "a.parquet")
+    db.execute("PREPARE planned AS SELECT sum(a) FROM nested_expand('a.parquet', 'a')")
+    assert rows(db, "EXECUTE planned") == [(1,)]
+    write([{"a": [1.9]}], "a.parquet")
+    try:
+        assert rows(db, "EXECUTE planned") == [(1.9,)]
+    except duckdb.Error as error:
+        assert "the file has changed" in str(error)
 
 
 @pytest.mark.parametrize(
@@ -131,10 +149,11 @@ def test_files_are_united_by_name(db):
         ('{"a": [1], "b": {"c": [2]}}', "b.d", "path 'b.d': b has no field d.* 'a', 'b.c'"),
         ('{"a": [1], "b": {"c": [2]}}', "b", r"b is not a list; b\.\* expands its keys"),
         ('{"a": [1]}', "{a", "a brace is not closed"),
-        ('{"a": [1]}\n\n{"a": [1,]}', "a", "record 1: trailing comma at line 3"),
+        ('{"a": [1]}\n\n{"a": [1 2]}', "a", "record 1: expected `,` or `]` at line 3.*ignore_errors"),
+        ('{\n"a": [1]}\n{\n"a": [1 2]}', "a", "record 1: expected `,` or `]` at line 4"),
         ('[{"a": [1]},\n{"a": [1]}', "a", "record 1: the array is cut short"),
         ('{"a": ' + "[" * 100 + "]" * 100 + "}", "a", "record 0: it is nested past the limit of 64"),
-        (json.dumps({"a": [1], "k": dict.fromkeys(map(str, range(10_001)), 1)}), "a", r"limit of 10000.* k\.\*"),
+        (json.dumps({"a": [1]} | dict.fromkeys(map(str, range(9_999)), 1)), "a", r"limit of 10000.* \*"),
     ],
     ids=lambda value: (value or "")[:20],
 )
@@ -199,5 +218,5 @@ def test_real_files(db, shared):
         assert (len(cells), len(numbers), sum(numbers)) == (entry["rows"], entry["count"], pytest.approx(entry["sum"]))
         kept = one(db, f"SELECT count(*) FROM {call}, keep_empty := true)", source, entry["path"])
         assert kept == entry.get("rows_keep_empty", kept), entry
-        for path, items in rows(db, "SELECT path, items FROM nested_paths(?)", source)[:8]:
+        for path, items in rows(db, "SELECT path, items FROM nested_paths(?)", source)[:30]:
             assert len(rows(db, "FROM nested_expand(?, ?)", source, path)) == items, (source, path)

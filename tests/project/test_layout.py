@@ -53,7 +53,7 @@ def test_the_architecture_page_names_every_folder_and_only_paths_that_exist():
 
 def test_pythons_imports_go_downwards_only():
     """A layer may import those after it. Beside each other, `_study` and `_export` may not."""
-    layers = {"__main__": 0, "__init__": 1, "cli": 1, "dask": 1, "_commands": 2, "_campaign": 3}
+    layers = {"__main__": 0, "__init__": 1, "cli": 1, "dask": 1, "_commands": 2, "_campaign": 3, "_nested": 3}
     layers |= {"_study": 4, "_export": 4, "_core": 5}
     package = ROOT / "python" / "iter_expand"
     for path in package.rglob("*.py"):

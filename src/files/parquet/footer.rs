@@ -152,7 +152,7 @@ impl Contents {
         let stored = ParquetMetaDataReader::decode_schema(footer).context(DAMAGED)?;
         let mut contents = Contents {
             schema: Arc::new(SchemaDescriptor::new(standard_lists(&stored.root_schema_ptr())?)),
-            spellings: stored.columns().iter().map(|leaf| spelling(leaf.self_type())).collect(),
+            spellings: spellings_below(stored.root_schema()),
             groups: Vec::new(),
             stamp,
             history: None,
@@ -331,6 +331,17 @@ fn chunk(thrift: &mut Thrift) -> Option<Chunk> {
     Some(Chunk { start: if dictionary > 0 { dictionary } else { chunk.start }, ..chunk })
 }
 
+/// Of each leaf, depth first.
+fn spellings_below(group: &Node) -> Vec<Option<Spelling>> {
+    let is_variant = matches!(group.get_basic_info().logical_type_ref(), Some(LogicalType::Variant { .. }));
+    let of_field = |field: &TypePtr| match field.name() {
+        _ if field.is_group() => spellings_below(field),
+        "metadata" if is_variant => vec![Some(Spelling::VariantMetadata)],
+        _ => vec![spelling(field)],
+    };
+    group.get_fields().iter().flat_map(of_field).collect()
+}
+
 fn spelling(leaf: &Node) -> Option<Spelling> {
     let info = leaf.get_basic_info();
     match (info.converted_type(), info.logical_type_ref()) {
@@ -341,7 +352,7 @@ fn spelling(leaf: &Node) -> Option<Spelling> {
     }
 }
 
-/// Old writers nest lists in two levels, the repeated node being the inner list itself. The library takes that only
+/// Old writers nest lists in two levels, the repeated node being the inner list or map itself. The library takes that only
 /// one deep, so such a node is put into the wrapper that the standard form has. No level changes by it.
 fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
     if node.get_basic_info().converted_type() == ConvertedType::INTERVAL {
@@ -364,7 +375,7 @@ fn standard_lists(node: &TypePtr) -> Result<TypePtr> {
         Node::group_type_builder(info.name()).with_converted_type(info.converted_type()).with_fields(fields);
     if info.has_repetition()
         && info.repetition() == Repetition::REPEATED
-        && info.converted_type() == ConvertedType::LIST
+        && matches!(info.converted_type(), ConvertedType::LIST | ConvertedType::MAP)
     {
         let list = Arc::new(group.with_repetition(Repetition::REQUIRED).build()?);
         group = Node::group_type_builder("list").with_fields(vec![list]);

@@ -1,15 +1,17 @@
 //! Going through the records of a piece, and through the keys of an object. Of a repeated key, the last counts.
 
 use std::fmt;
+use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::HashMap;
 use jiter::{Jiter, JiterError};
 
+use super::lenient::standardised;
 use crate::api::limits;
-use crate::files::scan::json_records::{Piece, parser};
+use crate::files::scan::json_records::{Piece, newlines};
 
-/// Keys are seldom repeated, so a piece is first read as if none were. This error asks for a second, careful reading.
+/// A piece is first read as if no key were repeated. This error, like any other, brings a second, careful reading.
 #[derive(Debug)]
 pub struct NeedsCare;
 
@@ -21,21 +23,40 @@ impl fmt::Display for NeedsCare {
 
 /// What `read` makes of a piece: hastily if that works, and otherwise with care.
 pub fn hastily_or_with_care<T>(read: impl Fn(bool) -> Result<T>) -> Result<T> {
-    read(false).or_else(|error| if error.is::<NeedsCare>() { read(true) } else { Err(error) })
+    read(false).or_else(|_| read(true))
 }
 
-pub fn each_record(piece: &Piece, mut read: impl FnMut(&mut Jiter) -> Result<()>) -> Result<()> {
-    for (index, record) in piece.records.iter().enumerate() {
-        let mut json = parser(&piece.text[record.clone()]);
+/// Python writes bare `NaN` and `Infinity`, so those are taken too.
+pub fn parser(text: &[u8]) -> Jiter<'_> {
+    Jiter::new(text).with_allow_inf_nan()
+}
+
+pub fn each_record(
+    piece: &Piece,
+    which: Range<usize>,
+    is_careful: bool,
+    mut read: impl FnMut(&mut Jiter) -> Result<()>,
+) -> Result<()> {
+    for index in which {
+        let record = piece.records[index].clone();
+        let standard = is_careful.then(|| standardised(&piece.text[record.clone()]));
+        let text = standard.as_deref().unwrap_or(&piece.text[record.clone()]);
         let placed = |error: anyhow::Error| match error.downcast_ref::<JiterError>() {
-            Some(error) => piece.at(record.start + error.index, error),
+            Some(error) => {
+                let within = newlines(&text[..error.index.min(text.len())]);
+                let line = piece.lines_before + newlines(&piece.text[..record.start]) + within + 1;
+                anyhow!("{} at line {line}. {ADVICE}", error.error_type)
+            }
             None => error,
         };
+        let mut json = parser(text);
         let outcome = read(&mut json).and_then(|()| Ok(json.finish()?));
         outcome.map_err(placed).with_context(|| format!("record {}", piece.records_before + index))?;
     }
     Ok(())
 }
+
+const ADVICE: &str = "nested_check lists all damaged records, and ignore_errors := true skips them";
 
 /// The keys of the object that comes next, in the order in which each first appears, with the text of its last value.
 pub fn last_values<'j>(json: &mut Jiter<'j>) -> Result<Vec<(String, &'j [u8])>> {

@@ -1,26 +1,32 @@
 //! JSON records as Arrow arrays that hold only what some routes lead to.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use arrow::array::{ArrayRef, BooleanBuilder, Float64Builder, Int64Builder, NullBufferBuilder, StringBuilder};
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use jiter::{Jiter, NumberAny, NumberInt, Peek};
 
-use super::keys::{NeedsCare, each_record, hastily_or_with_care, last_values, next_text};
+use super::keys::{NeedsCare, each_record, hastily_or_with_care, last_values, next_text, parser};
+use super::survey::quoted_number;
 use crate::api::{Kept, Type};
-use crate::files::scan::json_records::{Piece, parser};
+use crate::files::scan::json_records::Piece;
 use crate::nested::arrays::{list_array, nothing, structs};
-use crate::nested::route::{BARE, Route, Step};
+use crate::nested::form::{Form, Spellings};
+use crate::nested::leaves::{EXACT_IN_DOUBLE, as_double};
+use crate::nested::route::{BARE, Route};
 
-/// It has an item for each record.
-pub fn shred(piece: &Piece, routes: &[Route]) -> Result<ArrayRef> {
+/// It has an item for each of these records of the piece.
+pub fn shred(piece: &Piece, which: Range<usize>, routes: &[Route]) -> Result<ArrayRef> {
     hastily_or_with_care(|is_careful| {
         let mut root = Node::default();
         for route in routes {
-            root.add_route(&route.steps, route.ty.as_ref());
+            root.want(&route.needed_after(0));
         }
-        each_record(piece, |json| root.read(json, is_careful))?;
+        each_record(piece, which.clone(), is_careful, |json| root.read(json, is_careful))?;
         root.finish()
     })
 }
@@ -40,7 +46,7 @@ enum Builder {
     Flags(BooleanBuilder),
     Wholes(Int64Builder),
     Reals(Float64Builder),
-    /// A number among them keeps its digits.
+    /// Any other value among them is given as it is written.
     Texts(StringBuilder),
     Json(StringBuilder),
     Objects(Objects),
@@ -48,8 +54,8 @@ enum Builder {
 }
 
 struct Objects {
-    fields: Vec<(String, Node)>,
-    positions: HashMap<String, usize>,
+    fields: Vec<(Spellings, Node)>,
+    positions: HashMap<Arc<str>, usize>,
     nulls: NullBufferBuilder,
 }
 
@@ -59,42 +65,38 @@ struct Lists {
     items: Node,
     /// If they are objects whose keys are data.
     keys: Option<StringBuilder>,
+    /// The hashes of one object's keys.
+    hashes: Vec<u64>,
 }
 
 impl Node {
-    fn add_route(&mut self, steps: &[Step], ty: Option<&Type>) {
-        match steps.split_first() {
-            Some((Step::Field(name), rest)) => self.field(name).add_route(rest, ty),
-            Some((Step::Items, rest)) => self.items(false).add_route(rest, ty),
-            Some((Step::Values(_), rest)) => self.items(true).add_route(rest, ty),
-            Some((Step::Keys, _)) => _ = self.items(true),
-            None => ty.into_iter().for_each(|ty| self.add_whole(ty)),
+    fn want(&mut self, form: &Form) {
+        self.builder = match form {
+            Form::Unread => return,
+            Form::Struct(fields) => return fields.iter().for_each(|own| self.field(&own.spellings).want(&own.form)),
+            Form::List(item) => return self.items(false).want(item),
+            Form::Map(parts) => return self.items(true).want(&parts[1]),
+            Form::Leaf(Type::Boolean) => Builder::Flags(BooleanBuilder::with_capacity(0)),
+            Form::Leaf(Type::Double) => Builder::Reals(Float64Builder::with_capacity(0)),
+            Form::Leaf(Type::Kept(Kept::Json)) => Builder::Json(StringBuilder::with_capacity(0, 0)),
+            Form::Leaf(Type::Text | Type::Blob | Type::Kept(Kept::Decimal(..))) => {
+                Builder::Texts(StringBuilder::with_capacity(0, 0))
+            }
+            Form::Leaf(_) => Builder::Wholes(Int64Builder::with_capacity(0)),
         }
     }
 
-    fn add_whole(&mut self, ty: &Type) {
-        self.builder = match ty {
-            Type::Struct(fields) => return fields.iter().for_each(|(name, ty)| self.field(name).add_whole(ty)),
-            Type::List(item) => return self.items(false).add_whole(item),
-            Type::Map(entry) => return entry.field_types().skip(1).for_each(|ty| self.items(true).add_whole(ty)),
-            Type::Boolean => Builder::Flags(BooleanBuilder::with_capacity(0)),
-            Type::BigInt | Type::Kept(Kept::Decimal(..)) => Builder::Wholes(Int64Builder::with_capacity(0)),
-            Type::Double => Builder::Reals(Float64Builder::with_capacity(0)),
-            Type::Kept(Kept::Json) => Builder::Json(StringBuilder::with_capacity(0, 0)),
-            _ => Builder::Texts(StringBuilder::with_capacity(0, 0)),
-        }
-    }
-
-    fn field(&mut self, name: &str) -> &mut Node {
+    fn field(&mut self, spellings: &Spellings) -> &mut Node {
         if !matches!(self.builder, Builder::Objects(_)) {
             let objects =
                 Objects { fields: Vec::new(), positions: HashMap::default(), nulls: NullBufferBuilder::new(0) };
             self.builder = Builder::Objects(objects);
         }
         let Builder::Objects(Objects { fields, positions, .. }) = &mut self.builder else { unreachable!() };
-        let position = *positions.entry(name.to_owned()).or_insert(fields.len());
+        let position = positions.get(spellings.first()).copied().unwrap_or(fields.len());
         if position == fields.len() {
-            fields.push((name.to_owned(), Node::default()));
+            positions.extend(spellings.all().iter().map(|name| (name.clone(), position)));
+            fields.push((spellings.clone(), Node::default()));
         }
         &mut fields[position].1
     }
@@ -102,7 +104,8 @@ impl Node {
     fn items(&mut self, has_keys: bool) -> &mut Node {
         if !matches!(self.builder, Builder::Lists(_)) {
             let keys = has_keys.then(|| StringBuilder::with_capacity(0, 0));
-            let lists = Lists { offsets: vec![0], nulls: NullBufferBuilder::new(0), items: Node::default(), keys };
+            let nulls = NullBufferBuilder::new(0);
+            let lists = Lists { offsets: vec![0], nulls, items: Node::default(), keys, hashes: Vec::new() };
             self.builder = Builder::Lists(Box::new(lists));
         }
         let Builder::Lists(lists) = &mut self.builder else { unreachable!() };
@@ -115,20 +118,24 @@ impl Node {
             self.add_null();
             return Ok(json.known_null()?);
         }
-        let is_number = !matches!(next, Peek::True | Peek::False | Peek::String | Peek::Array | Peek::Object);
+        let is_flag = next == Peek::True || next == Peek::False;
+        let is_number = !is_flag && !matches!(next, Peek::String | Peek::Array | Peek::Object);
         match &mut self.builder {
             Builder::Unused => json.known_skip(next)?,
-            Builder::Reals(reals) if is_number => reals.append_value(json.known_float(next)?),
+            Builder::Reals(reals) if is_number => reals.append_value(double(json, next)?),
+            Builder::Reals(reals) if next == Peek::String => {
+                reals.append_value(quoted_number(json.known_str()?).context(NeedsCare)?);
+            }
+            // Another file declares numbers here.
+            Builder::Reals(reals) if is_flag => reals.append_value(json.known_bool(next)?.into()),
+            Builder::Wholes(wholes) if is_flag => wholes.append_value(json.known_bool(next)?.into()),
             Builder::Wholes(wholes) if is_number => match json.known_number(next)? {
                 NumberAny::Int(NumberInt::Int(whole)) => wholes.append_value(whole),
                 _ => bail!(NeedsCare),
             },
-            Builder::Flags(flags) if next == Peek::True || next == Peek::False => {
-                flags.append_value(json.known_bool(next)?)
-            }
+            Builder::Flags(flags) if is_flag => flags.append_value(json.known_bool(next)?),
             Builder::Texts(texts) if next == Peek::String => texts.append_value(json.known_str()?),
-            Builder::Texts(texts) if is_number => texts.append_value(str::from_utf8(next_text(json)?)?),
-            Builder::Json(texts) => texts.append_value(str::from_utf8(next_text(json)?)?),
+            Builder::Texts(texts) | Builder::Json(texts) => texts.append_value(str::from_utf8(next_text(json)?)?),
             Builder::Objects(objects) => objects.read(json, next, self.count, is_careful)?,
             Builder::Lists(lists) => lists.read(json, next, is_careful)?,
             // The shape does not count a value that a later one of the same key replaces.
@@ -165,7 +172,8 @@ impl Node {
             Builder::Reals(mut reals) => Arc::new(reals.finish()),
             Builder::Texts(mut texts) | Builder::Json(mut texts) => Arc::new(texts.finish()),
             Builder::Objects(mut objects) => {
-                let fields = objects.fields.into_iter().map(|(name, field)| Ok((name, field.finish()?)));
+                let fields =
+                    objects.fields.into_iter().map(|(name, field)| Ok((name.first().to_owned(), field.finish()?)));
                 structs(fields.collect::<Result<_>>()?, self.count, objects.nulls.finish())?
             }
             Builder::Lists(mut lists) => {
@@ -181,6 +189,15 @@ impl Node {
     }
 }
 
+/// A whole number that a DOUBLE would round is an error.
+fn double(json: &mut Jiter, next: Peek) -> Result<f64> {
+    let start = json.current_index();
+    let number = json.known_float(next)?;
+    let text = json.slice_to_current(start);
+    let is_wide_and_whole = number.abs() >= EXACT_IN_DOUBLE && text[1..].iter().all(u8::is_ascii_digit);
+    if is_wide_and_whole { as_double(str::from_utf8(text)?) } else { Ok(number) }
+}
+
 impl Objects {
     /// `before` is how many objects have been read here.
     fn read(&mut self, json: &mut Jiter, next: Peek, before: usize, is_careful: bool) -> Result<()> {
@@ -191,7 +208,7 @@ impl Objects {
             }
         } else if is_careful {
             for (name, text) in last_values(json)? {
-                if let Some(&position) = self.positions.get(&name) {
+                if let Some(&position) = self.positions.get(name.as_str()) {
                     self.fields[position].1.read(&mut parser(text), true)?;
                 }
             }
@@ -211,7 +228,7 @@ impl Objects {
         let mut key = json.known_object()?;
         while let Some(name) = key {
             let position = if self.fields.len() <= FEW {
-                self.fields.iter().position(|(own, _)| own == name)
+                self.fields.iter().position(|(own, _)| own.has(name))
             } else {
                 self.positions.get(name).copied()
             };
@@ -240,6 +257,18 @@ impl Lists {
                 }
             }
             (None, _) => self.items.read(json, is_careful)?,
+            (Some(keys), Peek::Object) if !is_careful => {
+                self.hashes.clear();
+                let mut key = json.known_object()?;
+                while let Some(name) = key {
+                    self.hashes.push(FixedState::default().hash_one(name));
+                    keys.append_value(name);
+                    self.items.read(json, false)?;
+                    key = json.next_key()?;
+                }
+                self.hashes.sort_unstable();
+                ensure!(self.hashes.is_sorted_by(|earlier, later| earlier < later), NeedsCare);
+            }
             (Some(keys), Peek::Object) => {
                 for (name, text) in last_values(json)? {
                     keys.append_value(name);

@@ -2,7 +2,7 @@
 
 use crate::api::widening::widened;
 use crate::api::{Type, Value};
-use crate::files::partitions;
+use crate::files::{partition_value, partitions};
 use crate::proteo::formats::format::Request;
 use crate::proteo::formats::row::{is_extra, type_of};
 use crate::proteo::model::{Batch, Field, Fields};
@@ -12,14 +12,10 @@ pub struct Constants(Vec<(String, Value<'static>)>);
 
 impl Constants {
     pub fn of(path: &str) -> Self {
-        // `007` stays text, as its zeros would be lost.
-        let typed = |text: String| {
-            text.parse().ok().filter(|whole: &i64| whole.to_string() == text).map_or(text.into(), Value::Int)
-        };
         let mut constants: Vec<(String, _)> = Vec::new();
         for (name, text) in partitions(path) {
             constants.retain(|(outer, _)| !outer.eq_ignore_ascii_case(name));
-            constants.push((name.into(), text.map(typed).unwrap_or_default()));
+            constants.push((name.into(), text.map(partition_value).unwrap_or_default()));
         }
         Constants(constants)
     }

@@ -24,6 +24,7 @@ pub const FUNCTION: Function = Function {
         options::DIALECT,
         options::RUNNING,
         options::DEAD,
+        Parameter::ACCEPT,
     ],
     headings: |arguments| table::headings(layout(arguments)?, arguments),
     bind: |files, arguments| table::bind(files, arguments, Grain::Iteration, layout(arguments)?),

@@ -7,19 +7,11 @@ use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
 use super::{Output, Pair, Vector};
+use crate::api::cells::{interval, uuid};
 use crate::api::{Kept, Value};
 
 pub fn wide(bits: i128) -> Pair {
     [bits as u64, (bits >> 64) as u64]
-}
-
-/// DuckDB flips the top bit, so that UUIDs sort as their texts do.
-pub fn uuid(bits: u128) -> i128 {
-    bits.cast_signed() ^ i128::MIN
-}
-
-pub fn interval(months: i32, days: i32, micros: i64) -> i128 {
-    i128::from(months.cast_unsigned()) | i128::from(days.cast_unsigned()) << 32 | i128::from(micros) << 64
 }
 
 impl<V: Vector> Output<'_, V> {

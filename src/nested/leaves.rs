@@ -1,15 +1,22 @@
-//! The types of Parquet and Arrow as DuckDB's, and their values as DuckDB lays them out.
+//! Values that are no lists or structs, in the type of their column. No conversion loses a digit.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use arrow::array::{Array, ArrayRef, AsArray, Decimal128Array, make_array, new_null_array};
+use arrow::array::{Array, ArrayRef, AsArray, Decimal128Array, Float64Array, StringArray, make_array, new_null_array};
 use arrow::compute::{CastOptions, cast_with_options};
-use arrow::datatypes::{DataType, Decimal128Type, IntervalMonthDayNanoType, IntervalUnit, TimeUnit};
+use arrow::datatypes::{DataType, Decimal128Type, Float64Type, IntervalMonthDayNanoType, IntervalUnit, TimeUnit};
+use arrow::util::display::FormatOptions;
+use parquet_variant_compute::{VariantArray, unshred_variant, variant_to_json};
 
+use crate::api::cells::{interval, uuid};
 use crate::api::{Kept, Type};
+use crate::files::spelling::Spelling;
 
-/// Values that are no lists or structs, in the layout that `Cells::Picked` calls for.
+/// Below this size, a DOUBLE holds every whole number.
+pub const EXACT_IN_DOUBLE: f64 = (1_u64 << 53) as f64;
+
+/// In the layout that `Cells::Picked` calls for.
 pub fn laid_out(array: &ArrayRef, ty: &Type) -> Result<ArrayRef> {
     let layout = match ty.width() {
         _ if ty.is_string() => DataType::Binary,
@@ -39,14 +46,67 @@ pub fn converted_or_null(array: &ArrayRef, ty: &Type) -> Result<ArrayRef> {
     if array.logical_null_count() == array.len() {
         return Ok(new_null_array(&arrow_type(ty), array.len()));
     }
-    match array.data_type() {
+    let target = arrow_type(ty);
+    match (array.data_type(), ty) {
+        (DataType::FixedSizeBinary(_), Type::Kept(Kept::Uuid | Kept::Interval)) => Ok(array.clone()),
+        (stored, Type::Blob) if stored.is_binary() => cast(array, &target),
+        _ if ty.is_string() => cast(&as_text(array)?, &target),
         // A zone says how to show an instant, and changes nothing in its number.
-        &DataType::Timestamp(unit, Some(_)) => {
-            cast(&relabelled(array, DataType::Timestamp(unit, None))?, &arrow_type(ty))
+        (&DataType::Timestamp(unit, Some(_)), _) => cast(&relabelled(array, DataType::Timestamp(unit, None))?, &target),
+        // The library's own cast to a finer unit would wrap.
+        (DataType::Date32 | DataType::Date64, _) if *ty != Type::Date => {
+            cast(&cast(array, &DataType::Timestamp(TimeUnit::Millisecond, None))?, &target)
         }
-        DataType::FixedSizeBinary(_) if *ty != Type::Blob => Ok(array.clone()),
-        _ => cast(array, &arrow_type(ty)),
+        (DataType::Boolean, _) => cast(&cast(array, &DataType::UInt8)?, &target),
+        (stored, Type::Double) if !stored.is_floating() => as_doubles(array),
+        _ => cast(array, &target),
     }
+}
+
+fn as_text(array: &ArrayRef) -> Result<ArrayRef> {
+    const CLASH: &str =
+        "this file has lists or structs where others have plain values, so they cannot be read together";
+    match *array.data_type() {
+        DataType::Struct(_) => {
+            let variants = unshred_variant(&VariantArray::try_new(array).ok().context(CLASH)?)?;
+            Ok(Arc::new(variant_to_json(&variants.into())?))
+        }
+        DataType::FixedSizeBinary(length) => {
+            let spelling = if length == 16 { Spelling::Uuid } else { Spelling::Interval };
+            Ok(Arc::new(spelling.texts(array.as_fixed_size_binary())?))
+        }
+        DataType::Timestamp(unit, Some(_)) => {
+            cast(&relabelled(array, DataType::Timestamp(unit, Some("+00:00".into())))?, &DataType::Utf8)
+        }
+        ref stored => {
+            ensure!(!stored.is_nested(), CLASH);
+            cast(array, &DataType::Utf8)
+        }
+    }
+}
+
+/// Of whole numbers or decimals.
+fn as_doubles(array: &ArrayRef) -> Result<ArrayRef> {
+    if array.data_type().is_integer() {
+        let doubles = cast(array, &DataType::Float64)?;
+        if doubles.as_primitive::<Float64Type>().iter().flatten().all(|double| double.abs() < EXACT_IN_DOUBLE) {
+            return Ok(doubles);
+        }
+    }
+    let texts = cast(array, &DataType::Utf8)?;
+    let texts: &StringArray = texts.as_string();
+    Ok(Arc::new(texts.iter().map(|text| text.map(as_double).transpose()).collect::<Result<Float64Array>>()?))
+}
+
+/// The DOUBLE that is this number, or that prints as it. The text has no exponent.
+pub fn as_double(text: &str) -> Result<f64> {
+    let double: f64 = text.parse()?;
+    let digits = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text };
+    ensure!(
+        digits == double.to_string() || digits == format!("{double:.0}"),
+        "{text} would lose digits as a DOUBLE, which other values of its column need"
+    );
+    Ok(double)
 }
 
 fn arrow_type(ty: &Type) -> DataType {
@@ -77,7 +137,10 @@ fn arrow_type(ty: &Type) -> DataType {
 
 /// A value that does not fit is an error, and never NULL.
 pub fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
-    Ok(cast_with_options(array, target, &CastOptions { safe: false, ..CastOptions::default() })?)
+    let format_options = FormatOptions::new()
+        .with_timestamp_format(Some("%Y-%m-%d %H:%M:%S%.f"))
+        .with_timestamp_tz_format(Some("%Y-%m-%d %H:%M:%S%.f+00"));
+    Ok(cast_with_options(array, target, &CastOptions { safe: false, format_options })?)
 }
 
 /// The same bytes, as another type of the same width.
@@ -97,13 +160,12 @@ fn narrowed(decimals: &ArrayRef, digits: u8, width: usize) -> Result<ArrayRef> {
     }
 }
 
-/// DuckDB keeps a UUID with its top bit flipped, and an interval as months, days and microseconds.
+/// UUIDs and intervals.
 fn wide(array: &ArrayRef) -> Result<ArrayRef> {
-    let interval = |months: i32, days: i32, micros: i64| {
-        i128::from(months.cast_unsigned()) | i128::from(days.cast_unsigned()) << 32 | i128::from(micros) << 64
-    };
     let Some(stored) = array.as_fixed_size_binary_opt() else {
         let parts = array.as_primitive::<IntervalMonthDayNanoType>();
+        let are_whole = parts.iter().flatten().all(|own| own.nanoseconds % 1000 == 0);
+        ensure!(are_whole, "an INTERVAL would lose its nanoseconds");
         let bits: Decimal128Array = parts.unary(|own| interval(own.months, own.days, own.nanoseconds / 1000));
         return Ok(Arc::new(bits));
     };
@@ -113,7 +175,7 @@ fn wide(array: &ArrayRef) -> Result<ArrayRef> {
             let micros = 1000 * i64::from(u32::from_le_bytes(millis));
             Ok(interval(i32::from_le_bytes(months), i32::from_le_bytes(days), micros))
         }
-        _ => Ok(i128::from_be_bytes(bytes.try_into().context("a UUID has a wrong length")?) ^ i128::MIN),
+        _ => Ok(uuid(u128::from_be_bytes(bytes.try_into().context("a UUID has a wrong length")?))),
     };
     Ok(Arc::new(stored.iter().map(|bytes| bytes.map(bits).transpose()).collect::<Result<Decimal128Array>>()?))
 }

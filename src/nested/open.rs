@@ -1,0 +1,48 @@
+//! Opening one file of nested records.
+
+use std::hash::BuildHasher;
+
+use anyhow::{Result, bail};
+use foldhash::fast::FixedState;
+
+use super::files::NestedFile;
+use super::json::JsonRecords;
+use super::parquet::ParquetFile;
+use crate::api::{Fatal, contain};
+use crate::files::ipc::Messages;
+use crate::files::{Storage, TableKind};
+
+pub enum OpenFile {
+    Parquet(ParquetFile),
+    Arrow(Messages),
+    Json(JsonRecords),
+}
+
+impl OpenFile {
+    /// With `ignores_errors`, JSON leaves out its damaged records.
+    pub fn of(storage: &Storage, file: &NestedFile, ignores_errors: bool) -> Result<Self> {
+        contain(|| match file.kind {
+            TableKind::Parquet => Ok(OpenFile::Parquet(ParquetFile::open(storage, &file.path)?)),
+            TableKind::Arrow => Ok(OpenFile::Arrow(Messages::open(storage, &file.path)?)),
+            TableKind::Json => Ok(OpenFile::Json(JsonRecords::open(storage, &file.path, ignores_errors)?)),
+            _ => bail!("it is not Parquet, Arrow or JSON"),
+        })
+    }
+
+    /// The same, but `None` for a file that cannot be opened, if errors are ignored.
+    pub fn unless_ignored(storage: &Storage, file: &NestedFile, ignores_errors: bool) -> Result<Option<Self>> {
+        match OpenFile::of(storage, file, ignores_errors) {
+            Err(error) if ignores_errors && !error.is::<Fatal>() => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
+    /// A hash of the columns that it declares. JSON declares none.
+    pub fn stamp(&self) -> Option<u64> {
+        match self {
+            OpenFile::Parquet(file) => Some(FixedState::default().hash_one((&file.schema, &file.footer.spellings))),
+            OpenFile::Arrow(messages) => Some(FixedState::default().hash_one(messages.schema.fields())),
+            OpenFile::Json(_) => None,
+        }
+    }
+}
