@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import duckdb
 
@@ -15,7 +15,7 @@ from iter_expand._core.copies import Copies
 from iter_expand._core.errors import UsageError, users_errors
 from iter_expand._core.history import Step, as_json
 from iter_expand._core.loading import connect
-from iter_expand._core.losses import Losses
+from iter_expand._core.losses import Losses, count_copies
 from iter_expand._core.output import say, whole_file
 from iter_expand._core.signals import interruptible
 from iter_expand._core.source import Paths, Source, accepted, joined
@@ -27,18 +27,21 @@ from iter_expand._export import databases, overlap
 from iter_expand._export import runs as stored
 from iter_expand._study import tables
 from iter_expand._study.analyses import Analyses
-from iter_expand._study.choices import Choices, Names
-from iter_expand._study.explorer import write_explorer
+from iter_expand._study.checks import doubts_of_analyses
+from iter_expand._study.choices import Choices, Names, Rules
+from iter_expand._study.page import write_page
 from iter_expand._study.printed import WRITERS, Printed, as_html
 from iter_expand._study.report import Report
-from iter_expand._study.study import Study, studies_of
+from iter_expand._study.study import Study, all_studies, studies_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Kind = Literal["heatmap", "box", "speedup", "alpha", "omega", "timeline", "stages", "parts", "repetitions", "run"]
+Kind = Literal[
+    "heatmap", "box", "speedup", "alpha", "omega", "timeline", "stages", "parts", "repetitions", "run", "scaling"
+]
 Output = str | os.PathLike[str]
 MOST_SHOWN = 20
 
@@ -101,7 +104,7 @@ class Campaign:
         self._copies = copies or Copies()
         self._has_views = False
         self._owns_copies = True
-        with users_errors():
+        with users_errors(has_users_sql=source.condition is not None):
             self.connection.execute(f"DESCRIBE FROM {source.rows('iterations')}")
             self._definitions = {definition.name: definition for definition in source.definitions(self.connection)}
 
@@ -145,12 +148,14 @@ class Campaign:
         size: tuple[float, float] | None = None,
         caption: bool = False,
         ax: "Axes | Sequence[Axes] | None" = None,
+        ylim: tuple[float, float] | None = None,
+        **rules: Any,
     ) -> "Figure":
         """A figure for a paper. Its caption is printed, for you to paste.
 
         Args:
-            kind: heatmap, box, speedup, alpha, omega, timeline, stages, parts, repetitions or run.
-            metric: The time to show, such as "t_spawn", "t_total" or "t_equal_progress".
+            kind: heatmap, box, speedup, alpha, omega, timeline, stages, parts, repetitions, run or scaling.
+            metric: What to show, such as "t_spawn", "t_total", "t_equal_progress" or "t_spawn + t_sr".
             baseline: The variant that speedups are measured against.
             panel: Runs that did different work form separate panels. This chooses the Nth largest.
             campaign: The campaign to show. Those of a list stand side by side.
@@ -163,6 +168,9 @@ class Campaign:
             size: Width and height in inches.
             caption: Put the caption into the picture.
             ax: Draw on these matplotlib Axes, one for each campaign. All cells then share them.
+            ylim: The ends of the axis of values.
+            rules: `drop_outliers`, `skip_iters`, and `choose`, `method`, `level`, `tolerance` and `bound` as for
+                `best_variants`. Here `choose` is "lowest" unless you give it.
         """
         from matplotlib.axes import Axes
 
@@ -178,8 +186,9 @@ class Campaign:
             panel=panel,
             rename=rename or {},
             run=run,
+            rules=Rules.of(rules),
         )
-        form = Form(scale, size, caption, () if ax is None else [ax] if isinstance(ax, Axes) else list(ax))
+        form = Form(scale, size, caption, () if ax is None else [ax] if isinstance(ax, Axes) else list(ax), ylim)
         with self._reading() as reading, self._studying(reading, choices) as studies:
             figure, text = draw(studies, kind, form)
         if not caption:
@@ -204,16 +213,19 @@ class Campaign:
         return narrowed
 
     def check(self, *, repetitions: int | None = None, max_t_iter: float | None = None) -> duckdb.DuckDBPyRelation:
-        """A row for each error or warning. With no rows, the campaign is sound.
+        """A row for each error, doubt or warning. With no rows, the campaign is sound.
 
         Args:
             repetitions: Also warn of each configuration that has fewer runs than this.
             max_t_iter: Also warn of iterations that took more seconds than this.
         """
-        return self.view("findings", repetitions=repetitions, max_t_iter=max_t_iter)
+        findings = self.view("findings", repetitions=repetitions, max_t_iter=max_t_iter)
+        with users_errors():
+            doubts = doubts_of_analyses(self.connection, self._source)
+            return findings if doubts is None else findings.union(self.connection.sql(doubts))
 
     def convert(self, output: Output, *, campaign: str | None = None, force: bool = False) -> Path:
-        """Stores the runs in one file, and gives its path. The file keeps where they came from and what was left out.
+        """Stores the runs in one file, each once, and gives its path. It keeps their origin and what was left out.
 
         Args:
             output: A name that ends in `.parquet`, which is the fastest to read, or in `.pkl` for Proteo's notebook.
@@ -226,7 +238,8 @@ class Campaign:
         is_itself = output.exists() and [overlap.identity(path) for path in source.paths] == [overlap.identity(output)]
         loses_nothing = is_itself and not (source.may_leave_out() or source.condition)
         with (
-            self._reading([] if loses_nothing else [output]) as reading,
+            # A file that is replaced by itself keeps its copies, whose other columns may differ.
+            self._reading([] if loses_nothing else [output], counts_once=not is_itself) as reading,
             whole_file(output, force) as partial,
             working("converting"),
         ):
@@ -238,7 +251,7 @@ class Campaign:
             options = source.given_options() | ({} if campaign is None else {"campaign": campaign})
             step = Step(self._title, options, __version__, reading.losses.runs, reading.losses.sentences() + warnings)
             history = as_json([*reading.losses.history, step])
-            runs = stored.stored_runs(reading.source, campaign)
+            runs = stored.stored_runs(reading.source, campaign, drops_copies=reading.losses.copies > 0)
             if form == "pickle":
                 stored.to_pickle(reading.connection, runs, partial, history)
             else:
@@ -265,26 +278,35 @@ class Campaign:
         return output
 
     def report(
-        self, output: Output, *, metric: str = "t_malleability", baseline: str | None = None, force: bool = False
+        self,
+        output: Output,
+        *,
+        metric: str = "t_malleability",
+        baseline: str | None = None,
+        force: bool = False,
+        **rules: Any,
     ) -> Path:
         """Writes a report, and gives its path.
 
         Args:
             output: An `.html` page to explore, which works offline, or a `.pdf`.
-            metric: The time that the page opens with, or that the PDF shows.
+            metric: What the page opens with, or what the PDF shows.
             baseline: The variant that speedups are measured against.
             force: Replace the file if it exists.
+            rules: As for `figure`.
         """
         output = Path(output)
         with self._writing(output, force) as (reading, partial):
-            analyses = Analyses(reading.connection, reading.source)
-            report = Report(analyses, self._title, reading.losses, Choices(metric, baseline))
+            choices = Choices(metric, baseline, rules=Rules.of(rules))
+            report = Report(
+                Analyses(reading.connection, reading.source, choices.rules), self._title, reading.losses, choices
+            )
             if output.suffix.lower() == ".pdf":
                 from iter_expand._study.pdf import write_pdf
 
                 write_pdf(report, partial)
             else:
-                write_explorer(report, partial)
+                write_page(report, partial, is_temporary=bool(self._copies.originals))
         return output
 
     def table(
@@ -299,23 +321,31 @@ class Campaign:
         direction: Names = None,
         cell: Names = None,
         variant: Names = None,
+        rename: Mapping[str, str] | None = None,
         force: bool = False,
+        **rules: Any,
     ) -> Path:
         """Writes a view as a table for a paper, and gives its path.
 
         Args:
             view: Such as "best_variants", "speedups" or "speedup_range".
-            output: A `.tex`, `.md` or `.csv` file.
-            metric, baseline, panel, campaign, direction, cell, variant: As for `figure`.
+            output: A `.tex`, `.md` or `.csv` file; or `.json` or `.parquet`, which get the view's own columns.
+            metric, baseline, panel, campaign, direction, cell, variant, rename, rules: As for `figure`.
             force: Replace the file if it exists.
         """
         output = Path(output)
-        write = WRITERS.get(output.suffix.lower())
-        if write is None:
-            raise UsageError(f"{output}: a table is written as .tex, .md or .csv")
+        ending = output.suffix.lower()
+        if ending not in WRITERS and ending not in tables.DATA_FORMATS:
+            raise UsageError(f"{output}: a table is written as .tex, .md, .csv, .json or .parquet")
+        if view not in self._definitions:
+            raise UsageError(f"VIEW must be one of {', '.join(self._definitions)}, not {view!r}")
         choices = Choices.of(campaign, direction, cell, variant, metric=metric, baseline=baseline, panel=panel)
+        choices = replace(choices, rename=rename or {}, rules=Rules.of(rules))
         with self._writing(output, force) as (reading, partial), self._studying(reading, choices) as studies:
-            partial.write_bytes(write(tables.table(studies, view)).encode())
+            if ending in WRITERS:
+                partial.write_bytes(WRITERS[ending](tables.table(studies, view)).encode())
+            else:
+                tables.write_data(studies, view, partial, ending)
         return output
 
     def close(self) -> None:
@@ -331,11 +361,12 @@ class Campaign:
         self.close()
 
     @contextmanager
-    def _reading(self, outputs: Iterable[Path] = ()) -> Iterator[Reading]:
+    def _reading(self, outputs: Iterable[Path] = (), counts_once: bool = True) -> Iterator[Reading]:
         """The source, apart from the outputs. What was left out of it is said once the work is done."""
         with users_errors(), self.connection.cursor() as connection:
             source = overlap.apart(self._source, outputs, hold_sources(quiet(connection)))
             losses = Losses.of(source, connection)
+            losses.copies = count_copies(source, connection) if counts_once else 0
             yield Reading(connection, source, losses)
         for sentence in losses.earlier() + losses.sentences():
             say(sentence)
@@ -348,7 +379,7 @@ class Campaign:
     @contextmanager
     def _studying(self, reading: Reading, choices: Choices) -> Iterator[list[Study]]:
         """What the output does not show of the source is said afterwards."""
-        analyses = Analyses(reading.connection, reading.source)
+        analyses = Analyses(reading.connection, reading.source, choices.rules)
         studies = studies_of(analyses, choices)
         yield studies
         for study in studies:
@@ -362,13 +393,13 @@ class Campaign:
         with self.connection.cursor() as connection:
             analyses = Analyses(hold_sources(connection), self._source)
             try:
-                panels = analyses.panels()
+                studies = all_studies(analyses, Choices())
             except duckdb.Error as error:
                 return f"<p><b>{escape(self._title)}</b></p><pre>{escape(str(error))}</pre>"
             rows = []
-            for number, panel in enumerate(panels[:MOST_SHOWN], 1):
-                names = ", ".join(own.variant_name for own in Study(analyses, panel, Choices()).all_variants)
-                rows.append((number, panel.runs, len(panel.cells), names, analyses.describe(panel)))
+            panels = [study.panel for study in studies]
+            for panel, study in zip(panels[:MOST_SHOWN], studies, strict=False):
+                rows.append((panel.panel, panel.runs, len(panel.cells), ", ".join(study.names.values()), str(panel)))
         table = as_html(Printed(["Panel", "Runs", "Cells", "Variants", "Workload"], rows))
         summary = f"<b>{escape(self._title)}</b>: {sum(panel.runs for panel in panels)} runs"
         return f"<p>{summary}</p>{table}<p>Tables and views: {', '.join(self._definitions)}</p>"
@@ -384,6 +415,7 @@ def open(
     running: bool = False,
     dead: str | Sequence[str] | None = None,
     accept: str | Sequence[str] | None = None,
+    condition: str | None = None,
 ) -> Campaign:
     """Opens a campaign: the runs of one study.
 
@@ -397,6 +429,7 @@ def open(
         running: Jobs are still writing, so leave out the repetitions that have not finished.
         dead: The repetitions that died, where `repair` cannot tell: "R3:2" is the third that R3 started.
         accept: The doubts to go on in spite of, such as "skipped_file". The error names the one that stopped you.
+        condition: Only the runs that meet it, as for `Campaign.where`.
     """
     copies = Copies()
     try:
@@ -411,6 +444,7 @@ def open(
             running=running,
             dead=joined(dead),
             accept=accepted(accept),
+            condition=condition,
         )
         return Campaign(read, _title(source), copies)
     except BaseException:

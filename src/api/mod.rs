@@ -3,6 +3,7 @@
 mod arguments;
 pub mod cells;
 mod doubts;
+pub mod expression;
 mod failure;
 mod file_system;
 pub mod limits;
@@ -32,7 +33,7 @@ pub use script::{Script, ViewOption};
 pub(crate) use script::{script, scripts};
 pub use selection::{Admitted, Condition, Selection, overlaps};
 pub use statement::{Statement, locked};
-pub use subject::{Relation, Stored, Subject};
+pub use subject::{Relation, Stored, Subject, Variation};
 pub use table::{Cursor, Function, Heading, Scan, Table, row_key};
 pub use types::{Kept, Type};
 pub use value::{Value, quoted};

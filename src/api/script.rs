@@ -41,7 +41,17 @@ macro_rules! scripts {
 
 pub(crate) use {script, scripts};
 
+impl ViewOption {
+    pub const fn new(name: &'static str, sql_type: &'static str, default: &'static str) -> Self {
+        ViewOption { name, sql_type, default }
+    }
+}
+
 impl Script {
+    /// For a step that is too small for a file.
+    pub const fn inline(name: &'static str, text: &'static str) -> Self {
+        Script { name, text }
+    }
     fn header(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.text.lines().map_while(|line| line.strip_prefix("-- "))
     }
@@ -73,9 +83,9 @@ impl Script {
         lines.join("\n").trim().trim_end_matches(';').into()
     }
 
-    /// The statement with each `$option` replaced by `given(option)`, or else by its default. It is done in one
-    /// pass, so a `$` within a user's value stays as it is.
-    pub fn sql_with(&self, given: impl Fn(&str) -> Option<String>) -> String {
+    /// The statement with each `$option` replaced by `given(option)`, or else by its default, and each other `$word`
+    /// by its SQL in `spliced`. It is done in one pass, so a `$` within a user's value stays as it is.
+    pub fn sql_with(&self, given: impl Fn(&str) -> Option<String>, spliced: &[(&str, String)]) -> String {
         let sql = self.sql();
         let mut pieces = sql.split('$');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -86,7 +96,10 @@ impl Script {
                 Some(ViewOption { sql_type, default, .. }) => {
                     format!("CAST({} AS {sql_type}){rest}", given(word).as_deref().unwrap_or(default))
                 }
-                None => format!("${piece}"),
+                None => match spliced.iter().find(|(name, _)| *name == word) {
+                    Some((_, sql)) => format!("{sql}{rest}"),
+                    None => format!("${piece}"),
+                },
             };
         }
         filled

@@ -34,6 +34,24 @@ pub struct Relation {
     pub is_public: bool,
     /// The options of its function that are always true, whatever those of the view.
     pub flags: &'static [&'static str],
+    /// Whether its rows are worked out once for all that read it. Otherwise each reader decodes only its own columns.
+    pub is_kept: bool,
+    /// Gives what stands in for its script under some options.
+    pub variation: Option<fn(&Value) -> Result<Option<Variation>>>,
+    /// The options that vary it. Every view that reads it has them, after all others.
+    pub options: &'static [ViewOption],
+}
+
+pub struct Variation {
+    pub script: Script,
+    /// The SQL for each `$word` of the script that is no option.
+    pub spliced: Vec<(&'static str, String)>,
+}
+
+impl From<Script> for Variation {
+    fn from(script: Script) -> Self {
+        Variation { script, spliced: Vec::new() }
+    }
 }
 
 /// How a subject's views read a table, a view or a DataFrame in place of files.
@@ -41,10 +59,10 @@ pub struct Stored {
     /// Whether a source may be such a name, as it does not look like one of the subject's files.
     pub may_be_named: fn(&str) -> bool,
     /// A query that is run once and goes by the name `Stored::ROWS`. It takes the table's name, the options, and the
-    /// relations with a function that will be read from it.
+    /// relations with a function that will be read from it. It applies the condition.
     pub rows: fn(&str, &Value, &[&str]) -> Result<String>,
     /// The query over `Stored::ROWS` that stands in for the function of this relation.
-    pub relation: fn(&str) -> Result<String>,
+    pub relation: fn(&str, &Value) -> Result<String>,
     /// The relations that only files have.
     pub lacks: &'static [&'static str],
 }
@@ -78,7 +96,7 @@ impl Subject {
 
 impl Relation {
     pub const fn table(name: &'static str, function: &'static Function) -> Self {
-        Relation { name, function: Some(function), script: None, is_public: true, flags: &[] }
+        Relation { function: Some(function), script: None, ..Relation::view(Script::inline(name, "")) }
     }
 
     pub const fn native(function: &'static Function, script: Script) -> Self {
@@ -86,7 +104,34 @@ impl Relation {
     }
 
     pub const fn view(script: Script) -> Self {
-        Relation { name: script.name, function: None, script: Some(script), is_public: true, flags: &[] }
+        Relation {
+            name: script.name,
+            function: None,
+            script: Some(script),
+            is_public: true,
+            flags: &[],
+            is_kept: false,
+            variation: None,
+            options: &[],
+        }
+    }
+
+    pub const fn named(self, name: &'static str) -> Self {
+        Relation { name, ..self }
+    }
+
+    pub const fn kept(self) -> Self {
+        Relation { is_kept: true, ..self }
+    }
+
+    pub const fn varied(self, options: &'static [ViewOption], by: fn(&Value) -> Result<Option<Variation>>) -> Self {
+        Relation { variation: Some(by), options, ..self }
+    }
+
+    /// Its script under these options.
+    pub fn script_for(&self, options: &Value) -> Result<Option<Variation>> {
+        let varied = self.variation.map(|vary| vary(options)).transpose()?.flatten();
+        Ok(varied.or(self.script.map(Variation::from)))
     }
 
     pub const fn helper(script: Script) -> Self {

@@ -93,3 +93,10 @@ pub trait Cursor: Send {
 pub fn row_key(run_id: i64, position: usize) -> u64 {
     ((run_id as u64) << 28) + position as u64
 }
+
+impl Function {
+    /// As they are without options.
+    pub fn column_names(&self) -> Result<Vec<String>> {
+        Ok((self.headings)(&Arguments::default())?.into_iter().map(|heading| heading.name).collect())
+    }
+}

@@ -1,5 +1,6 @@
 //! The results of seven other benchmark harnesses as tables, and whether they got slower.
 
+mod direction;
 mod files;
 mod harnesses;
 mod outcome;
@@ -9,6 +10,7 @@ mod source;
 mod values;
 
 use crate::api::{Scalar, Subject, Type::*, scripts};
+use crate::files::{Storage, absolute};
 
 pub const SUBJECT: Subject = Subject {
     name: "benchmarks",
@@ -20,8 +22,21 @@ pub const SUBJECT: Subject = Subject {
 
 fn scalars() -> Vec<Scalar> {
     vec![
-        Scalar::new("iter_is_rate", [Text, Text], Boolean, |[metric, unit]| {
-            Ok([metric, unit].iter().filter_map(|name| name.as_text()).any(outcome::is_rate).into())
+        // The same for every way to write the path of one file.
+        Scalar::of_caller("iter_file_identity", [Text], Text, |caller, [path]| {
+            let storage = Storage::for_planning(&caller.files());
+            let path = absolute(&storage, path.text()?)?;
+            Ok(storage.folder_identity(&path).unwrap_or(path).into())
+        }),
+        // Harnesses have their own names for some metrics.
+        Scalar::new("iter_metric_name", [Text], Text, |[metric]| {
+            let name = match metric.text()? {
+                "ns/op" | "real_time" | "time_wall_clock" => outcome::TIME,
+                "time_user" => "user",
+                "time_system" => "system",
+                other => other,
+            };
+            Ok(name.to_owned().into())
         }),
         Scalar::new("iter_go_covers", [Text, Text], Boolean, |[printed, whole]| {
             Ok(harnesses::go_covers(printed.text()?, whole.text()?).into())

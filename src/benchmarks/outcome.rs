@@ -23,9 +23,18 @@ pub struct Outcome {
     pub failed: usize,
     /// The harness's own median in seconds, for a result without values.
     pub summary: Option<f64>,
+    pub moments: Moments,
     /// What holds for the whole file, and what holds only here and overrides that.
     pub shared: Arc<Facts>,
     pub own: Facts,
+}
+
+/// What a harness says of the times that it did not keep, in seconds.
+#[derive(Clone, Copy, Default)]
+pub struct Moments {
+    pub mean: Option<f64>,
+    pub stddev: Option<f64>,
+    pub count: Option<i64>,
 }
 
 pub type Facts = BTreeMap<String, String>;
@@ -38,6 +47,8 @@ pub struct Measurements {
     pub metric: Arc<str>,
     pub unit: Option<Arc<str>>,
     pub scale: Scale,
+    /// If the file says so.
+    pub is_higher_better: Option<bool>,
     pub values: Vec<f64>,
     /// For each value; empty where each value's position is its own.
     pub positions: Vec<usize>,
@@ -106,11 +117,6 @@ impl Measurements {
         self.positions.push(position);
         self.loops.push(loops);
     }
-}
-
-/// Whether a unit or the name of a metric says that more is better.
-pub fn is_rate(name: &str) -> bool {
-    name.starts_with("ops/") || ["/s", "/sec", "_per_second"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// A metric of the user's must not pass for the primary one.

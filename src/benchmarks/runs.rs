@@ -5,6 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::harnesses::Keys;
+use super::outcome::Moments;
 use super::pass::BenchRun;
 use super::source::{BenchSource, OPTIONS};
 use crate::api::rows::{RowColumn, column};
@@ -94,6 +95,18 @@ fn columns(arguments: &Arguments) -> Result<Vec<RowColumn<BenchRun>>> {
         "Runs of a command that exited with an error. They give no times",
         |run: &BenchRun| run.outcome.failed.into(),
     ));
+    let moments =
+        |run: &BenchRun| if run.outcome.status() == "summary_only" { run.outcome.moments } else { Moments::default() };
+    all.extend([
+        column(
+            "summary_mean",
+            Double,
+            "If summary_only, the mean seconds that the harness gives",
+            move |run: &BenchRun| moments(run).mean.into(),
+        ),
+        column("summary_stddev", Double, "Their standard deviation", move |run: &BenchRun| moments(run).stddev.into()),
+        column("summary_n", BigInt, "How many values those are of", move |run: &BenchRun| moments(run).count.into()),
+    ]);
     Ok(all)
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::direction::is_higher_better;
 use super::outcome::{Measurements, finite};
 use super::pass::{BenchRun, Pass};
 use super::runs;
@@ -65,6 +66,10 @@ fn columns(arguments: &Arguments) -> Result<Vec<ValueColumn>> {
     if arguments.flag(Parameter::FILENAME)? {
         all.push(of_run(runs::file("filename")));
     }
+    let meaning = "Whether a higher value is better, as the file or the harness says; NULL if neither does";
+    all.push(of_values("higher_is_better", Boolean, meaning, |cursor| {
+        cursor.repeated(|run, series| is_higher_better(run.harness.name, series).into())
+    }));
     Ok(all)
 }
 

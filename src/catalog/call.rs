@@ -2,10 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use crate::api::{Caller, Function, Relation, Stored, Subject, Value, paths, quote};
+use crate::api::expression::{bracketed, stand_ins};
+use crate::api::{Caller, Function, Relation, Stored, Subject, Value, Variation, paths, quote};
 use crate::files::{Storage, absolute, existing};
 
-/// The option by which `Campaign.where` narrows a source: SQL that the rows of the subject's first relation must meet.
+/// The option that narrows a source: SQL that the rows of the subject's first relation must meet.
 const CONDITION: &str = "condition";
 
 pub struct Call<'a> {
@@ -59,22 +60,31 @@ impl<'a> Call<'a> {
     }
 
     /// By the relation's function, if it has one.
-    pub fn native_query(&self, subject: &Subject, relation: &Relation) -> String {
+    pub fn native_query(&self, subject: &Subject, relation: &Relation) -> Result<String> {
         let Some(function) = relation.function else { return self.plain_query(subject, relation) };
         let scan = self.scan(function, relation.flags);
-        match (self.condition(), subject.relations[0].function) {
-            (Some(condition), Some(runs)) => {
-                let matching = format!("SELECT run_id FROM ({}) WHERE ({condition}\n)", self.scan(runs, &["filename"]));
-                format!("{scan} WHERE run_id IS NULL OR run_id IN ({matching})")
-            }
-            _ => scan,
+        let (Some(condition), Some(function_of_runs)) = (self.condition(), subject.relations[0].function) else {
+            return Ok(scan);
+        };
+        let stand_ins = stand_ins(CONDITION, condition, &function_of_runs.column_names()?, ", filename and your own");
+        let condition = bracketed(condition);
+        if subject.stored.as_ref().is_some_and(|stored| stored.lacks.contains(&relation.name)) {
+            // Findings are also about whole files, and about runs too damaged to say whether they meet the condition.
+            let runs =
+                format!("SELECT *{stand_ins} FROM ({})", self.scan(function_of_runs, &["filename", "ignore_errors"]));
+            let others = format!("SELECT run_id FROM ({runs}) WHERE {condition} IS NOT TRUE");
+            return Ok(format!("{scan} WHERE run_id IS NULL OR run_id NOT IN ({others})"));
         }
+        let runs = format!("SELECT *{stand_ins} FROM ({})", self.scan(function_of_runs, &["filename"]));
+        Ok(format!("{scan} WHERE run_id IN (SELECT run_id FROM ({runs}) WHERE {condition})"))
     }
 
     /// By the relation's script, if it has one.
-    pub fn plain_query(&self, subject: &Subject, relation: &Relation) -> String {
-        let Some(script) = relation.script else { return self.native_query(subject, relation) };
-        script.sql_with(|name| self.options.field(name).present().map(Value::sql))
+    pub fn plain_query(&self, subject: &Subject, relation: &Relation) -> Result<String> {
+        let Some(Variation { script, spliced }) = relation.script_for(self.options)? else {
+            return self.native_query(subject, relation);
+        };
+        Ok(script.sql_with(|name| self.options.field(name).present().map(Value::sql), &spliced))
     }
 
     /// `flags` are set whatever the options say.

@@ -1,10 +1,13 @@
 //! The relations over one source as the text of views, for `iter.view_sql`, the commands and SQLite.
 
-use anyhow::{Context, Result};
+use std::hash::BuildHasher;
+
+use anyhow::Result;
+use foldhash::quality::FixedState;
 
 use super::call::Call;
 use super::subjects::Catalog;
-use super::views::{View, whole_query};
+use super::views::{View, lineage, whole_query};
 use crate::api::Type::*;
 use crate::api::{Files, Relation, Scalar, Subject, Value, quote};
 use crate::files::{Storage, absolute};
@@ -12,15 +15,28 @@ use crate::files::{Storage, absolute};
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
     let texts = ["name", "query", "stored_query", "plain_query", "function", "help"].map(|name| (name.into(), Text));
     let definitions = Struct(texts.into_iter().chain([("options".into(), Text.list())]).collect()).list();
+    let steps = Struct(["name", "query", "key"].map(|name| (name.into(), Text)).into()).list();
     vec![
+        // The relations that make a view over files, for a program that asks for many views. It stores each step that
+        // has a key, and uses that table again wherever the same key comes.
+        Scalar::of_caller("iter_view_steps", [Text, Any, Any], steps, move |caller, [name, source, options]| {
+            let (subject, relation) = catalog.relation(name.text()?)?;
+            let call = Call::new(caller, subject, source, options, &Value::Null)?;
+            let mut steps = Vec::new();
+            for step in lineage(subject, relation, options)? {
+                let is_stored = step.is_kept || step.name == relation.name;
+                let whole = is_stored.then(|| whole_query(subject, step, &call)).transpose()?;
+                let key = whole.map(|whole| format!("{:016x}", FixedState::default().hash_one(whole)));
+                steps.push(Value::tuple([step.name.into(), call.native_query(subject, step)?.into(), key.into()]));
+            }
+            Ok(Value::List(steps))
+        }),
         Scalar::of_caller(
             "iter_view_query",
             [Text, Any, Any, Any],
             Text,
             move |caller, [name, source, options, scope]| {
-                let name = name.text()?;
-                let found = catalog.relations().find(|(_, relation)| relation.name == name);
-                let (subject, relation) = found.context("there is no such view")?;
+                let (subject, relation) = catalog.relation(name.text()?)?;
                 Ok(whole_query(subject, relation, &Call::new(caller, subject, source, options, scope)?)?.into())
             },
         ),
@@ -34,7 +50,9 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
                     let call = Call::new(caller, subject, source, options, scope)?.absolute(caller)?;
                     // A table in the database has no files to check.
                     let is_there = |own: &&Relation| call.stored.is_none_or(|stored| !stored.lacks.contains(&own.name));
-                    for relation in subject.relations.iter().filter(|relation| relation.is_public).filter(is_there) {
+                    // The report's cards are no one table.
+                    let is_table = |own: &&Relation| own.is_public && own.variation.is_none();
+                    for relation in subject.relations.iter().filter(is_table).filter(is_there) {
                         listed.push(definition(catalog, subject, relation, &call)?);
                     }
                 }
@@ -48,11 +66,11 @@ pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
 /// stored as plain SQL over the tables.
 fn definition(catalog: Catalog, subject: &'static Subject, relation: &Relation, call: &Call) -> Result<Value<'static>> {
     let query = match View::named(catalog, relation.name) {
-        Ok(view) if call.condition().is_none() => view.call(catalog.database, call),
-        Err(_) if call.stored.is_none() => call.native_query(subject, relation),
+        Ok(view) => view.call(catalog.database, call),
+        Err(_) if call.stored.is_none() => call.native_query(subject, relation)?,
         _ => whole_query(subject, relation, call)?,
     };
-    let plain_query = relation.script.map(|_| call.plain_query(subject, relation));
+    let plain_query = relation.script.map(|_| call.plain_query(subject, relation)).transpose()?;
     let stored_query = relation.function.and(plain_query.clone()).unwrap_or_else(|| query.clone());
     let help = relation.script.map(|script| script.help()).or(relation.function.map(|function| function.help));
     let function = relation.function.filter(|_| relation.script.is_none()).map(|function| function.name);

@@ -8,7 +8,7 @@ mod subjects;
 mod views;
 
 pub use definitions::sqlite_views;
-pub use macros::{macros_over_views, other_macros};
+pub use macros::macro_creation;
 pub use subjects::Catalog;
 pub use views::views;
 
@@ -16,5 +16,10 @@ use crate::api::Scalar;
 
 /// Every scalar function, those behind the catalog's own macros included.
 pub fn scalars(catalog: Catalog) -> Vec<Scalar> {
-    catalog.scalars().chain(definitions::scalars(catalog)).chain(reference::scalars(catalog)).collect()
+    catalog
+        .scalars()
+        .chain(definitions::scalars(catalog))
+        .chain(reference::scalars(catalog))
+        .chain([macros::query_of_stub(catalog)])
+        .collect()
 }

@@ -1,5 +1,7 @@
 //! The subjects taken together.
 
+use anyhow::{Context, Result};
+
 use crate::api::{Function, Relation, Scalar, Script, Subject, Type, Usage, scripts};
 
 const OWN_MACROS: &[Script] = scripts!("catalog": view_sql, functions, glossary);
@@ -41,6 +43,15 @@ impl Catalog {
 
     pub fn relations(self) -> impl Iterator<Item = (&'static Subject, &'static Relation)> {
         self.subjects.iter().flat_map(|subject| subject.relations.iter().map(move |relation| (subject, relation)))
+    }
+
+    /// Those that only serve views. DuckDB must have them, but no reference lists them.
+    pub fn helper_functions(self) -> impl Iterator<Item = &'static Function> {
+        self.relations().filter(|(_, relation)| !relation.is_public).filter_map(|(_, relation)| relation.function)
+    }
+
+    pub fn relation(self, name: &str) -> Result<(&'static Subject, &'static Relation)> {
+        self.relations().find(|(_, relation)| relation.name == name).context("there is no such view")
     }
 
     pub fn macros(self) -> impl Iterator<Item = &'static Script> {

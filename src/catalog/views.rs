@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use super::call::Call;
 use super::subjects::Catalog;
-use crate::api::{Arguments, Relation, Script, Stored, Subject, ViewOption};
+use crate::api::{Arguments, Relation, Script, Stored, Subject, Value, ViewOption};
 
 #[derive(Clone, Copy)]
 pub struct View {
@@ -24,19 +24,24 @@ impl View {
         views(catalog).find(|view| view.relation.name == name).context("there is no such view")
     }
 
+    /// Without options, nothing varies and nothing can fail.
     fn lineage(self) -> Vec<&'static Relation> {
-        lineage(self.subject, self.relation)
+        lineage(self.subject, self.relation, &Value::Null).unwrap_or_default()
     }
 
-    /// Its subject's first ones, those of the views in its lineage, and its subject's last ones.
+    /// Its subject's first ones, those of the scripts in its lineage, its subject's last ones, and those that vary it.
     pub fn options(self) -> Vec<ViewOption> {
+        let lineage = self.lineage();
+        let varying = lineage.iter().flat_map(|relation| relation.options);
+        let late: Vec<ViewOption> = self.subject.last_view_options.iter().chain(varying).copied().collect();
+        let of_scripts = lineage.iter().flat_map(|relation| &relation.script).flat_map(Script::options);
+        let early = of_scripts.filter(|option| late.iter().all(|other| other.name != option.name));
         let mut all = self.subject.view_options.to_vec();
-        for option in self.lineage().iter().flat_map(|relation| &relation.script).flat_map(Script::options) {
+        for option in early.chain(late.iter().copied()) {
             if all.iter().all(|known| known.name != option.name) {
                 all.push(option);
             }
         }
-        all.extend(self.subject.last_view_options);
         all
     }
 
@@ -97,41 +102,44 @@ impl View {
 const SCOPE: &str = "[current_database(), current_schema()]";
 
 /// A relation after all that it reads, directly or not. A relation with a function reads nothing.
-fn lineage(subject: &'static Subject, last: &Relation) -> Vec<&'static Relation> {
+pub fn lineage(subject: &'static Subject, last: &Relation, options: &Value) -> Result<Vec<&'static Relation>> {
     let mut wanted = vec![last.name];
     let mut lineage = Vec::new();
     for relation in subject.relations.iter().rev() {
         if wanted.contains(&relation.name) {
-            if let (Some(script), None) = (relation.script, relation.function) {
-                wanted.extend(script.reads());
+            if let (Some(variation), None) = (relation.script_for(options)?, relation.function) {
+                wanted.extend(variation.script.reads());
             }
             lineage.insert(0, relation);
         }
     }
-    lineage
+    Ok(lineage)
 }
 
-/// A relation as a query that stands alone. What it reads is not materialised, so each scan decodes only its own columns.
+/// A relation as a query that stands alone.
 pub fn whole_query(subject: &'static Subject, last: &Relation, call: &Call) -> Result<String> {
-    let lineage = lineage(subject, last);
+    let lineage = lineage(subject, last, call.options)?;
     let stored = call.stored;
     if stored.is_none() && lineage.len() == 1 {
-        return Ok(call.native_query(subject, last));
+        return call.native_query(subject, last);
     }
     let mut bindings = Vec::new();
     if let Some(stored) = stored {
         let read: Vec<&str> =
             lineage.iter().filter(|relation| relation.function.is_some()).map(|relation| relation.name).collect();
-        let rows = (stored.rows)(&call.source[0], call.options, &read)?;
-        let keeping = if lineage.len() > 1 { "MATERIALIZED" } else { "NOT MATERIALIZED" };
-        bindings.push(format!("{} AS {keeping} ({rows})", Stored::ROWS));
+        bindings.push(format!(
+            "{} AS MATERIALIZED ({})",
+            Stored::ROWS,
+            (stored.rows)(&call.source[0], call.options, &read)?
+        ));
     }
     for relation in lineage {
         let query = match stored {
-            Some(stored) if relation.function.is_some() => (stored.relation)(relation.name)?,
-            _ => call.native_query(subject, relation),
+            Some(stored) if relation.function.is_some() => (stored.relation)(relation.name, call.options)?,
+            _ => call.native_query(subject, relation)?,
         };
-        bindings.push(format!("{} AS NOT MATERIALIZED ({query})", relation.name));
+        let keeping = if relation.is_kept && relation.name != last.name { "MATERIALIZED" } else { "NOT MATERIALIZED" };
+        bindings.push(format!("{} AS {keeping} ({query})", relation.name));
     }
     Ok(format!("WITH {}\nFROM {}", bindings.join(",\n"), last.name))
 }

@@ -12,8 +12,9 @@ use super::formats::format::Request;
 use super::formats::recognise::has_format_ending;
 use super::formats::row::NamedRows;
 use super::model::{Batch, Fields, Rejection, codes, validate};
-use super::tables::options;
 use super::tables::structs::{Cut, RELATIONS};
+use super::tables::{options, runs};
+use crate::api::expression::{bracketed, stand_ins};
 use crate::api::{ArgumentRows, Arguments, Body, Cells, Parameter, Results, Scalar, Stored, Type::*, Value, quote};
 
 pub const STORED: Stored =
@@ -36,24 +37,35 @@ fn rows(table: &str, options: &Value, relations: &[&str]) -> Result<String> {
     let table = quote::text(table);
     let wanted = quote::text(&relations.join(" "));
     let pieces: String = relations.iter().map(|name| format!(", unnest(made.{name}) AS {name}")).collect();
+    let condition = options.field(options::CONDITION.name).as_text().unwrap_or("true");
+    let stand_ins = stand_ins(options::CONDITION.name, condition, &runs::FUNCTION.column_names()?, " and your own");
     Ok(format!(
         "WITH __iter_numbered AS (
-            SELECT row_number() OVER () - 1 AS position, __iter_run AS run FROM query_table({table}) AS __iter_run
+            SELECT __iter_position AS position, __iter_whole AS run, {} AS is_wanted
+            FROM (
+                SELECT row_number() OVER () - 1 AS __iter_position, __iter_run AS __iter_whole, *{stand_ins}
+                FROM query_table({table}) AS __iter_run
+            )
         ), __iter_made AS (
-            SELECT position, iter_pieces_of_run({table}, {wanted}, {dialect}, {checked}, position, run) AS made
+            SELECT position, is_wanted, iter_pieces_of_run({table}, {wanted}, {dialect}, {checked}, position, run) AS made
             FROM (SELECT *, unnest(range({THINNING})) AS nth FROM __iter_numbered) WHERE nth = 0
-        ), __iter_pieces AS (
-            SELECT position, made.own_id, unnest([true]) AS is_first{pieces} FROM __iter_made
         )
-        SELECT *, if(count(DISTINCT own_id) FILTER (is_first) OVER () = count(is_first) OVER (), own_id, position) AS run_id
-        FROM __iter_pieces
-        QUALIFY run_id >= {start} AND run_id < {end}"
+        SELECT position, is_wanted, made.own_id, unnest([true]) AS is_first{pieces} FROM __iter_made",
+        bracketed(condition)
     ))
 }
 
-fn relation(name: &str) -> Result<String> {
+fn relation(name: &str, options: &Value) -> Result<String> {
     let relation = RELATIONS.iter().find(|relation| relation.name == name);
-    Ok(relation.with_context(|| format!("only files have {name}"))?.query(Stored::ROWS))
+    let Range { start, end } = only(Parameter::RUNS, options.field(Parameter::RUNS.name)).selection()?.runs;
+    let rows = Stored::ROWS;
+    let identified = format!(
+        "(FROM (
+            SELECT *, if((SELECT count(DISTINCT own_id) = count(*) FROM {rows} WHERE is_first), own_id, position) AS run_id
+            FROM {rows} WHERE is_wanted
+        ) WHERE run_id >= {start} AND run_id < {end})"
+    );
+    Ok(relation.with_context(|| format!("only files have {name}"))?.query(&identified))
 }
 
 fn only(option: Parameter, value: &Value) -> Arguments {

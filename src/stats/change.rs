@@ -10,8 +10,23 @@ const LEVEL: f64 = 0.05;
 /// One process cannot show how much processes differ, so only a change of this size is called.
 const LONE_MARGIN: f64 = 0.25;
 
-/// The values of each process, in the order in which they were measured. `None` if the side has no such run.
-pub type Side = Option<Vec<Vec<f64>>>;
+/// `None` if the side has no such run.
+pub type Side = Option<Vec<Process>>;
+
+pub struct Process {
+    /// In the order in which they were measured. Of a process that kept none, its median.
+    pub values: Vec<f64>,
+    /// What such a process says of its values instead.
+    pub summary: Option<Spread>,
+}
+
+/// What stands for one process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Statistic {
+    Median,
+    /// Its best value: the least, or of a rate the greatest.
+    Best,
+}
 
 pub struct Sides {
     /// Old, then new.
@@ -32,6 +47,8 @@ pub enum Quantity {
 pub struct Change {
     /// Old, then new.
     pub n: [usize; 2],
+    /// The geometric mean of each side's observations, or the plain mean where any is 0.
+    pub values: [f64; 2],
     pub ratio: f64,
     pub interval: [f64; 2],
     pub p: f64,
@@ -42,17 +59,37 @@ pub struct Change {
 }
 
 struct Observed {
-    /// Each process's median, or the values of a process that is alone.
+    /// Each process's statistic, or the values of a process that is alone.
     values: Vec<f64>,
+    /// Stands in for those where the one process kept only its mean and deviation.
+    summary: Option<Spread>,
     processes: usize,
     dropped: usize,
     /// How much longer a process's first third takes than its last.
     warming: f64,
 }
 
+impl Observed {
+    fn count(&self) -> usize {
+        self.summary.map_or(self.values.len(), |summary| summary.n as usize)
+    }
+
+    fn spread(&self, is_logarithmic: bool) -> Spread {
+        match self.summary {
+            // To first order, a logarithm's deviation is the relative deviation.
+            Some(own) if is_logarithmic => {
+                Spread { mean: own.mean.ln(), squares: own.squares / own.mean.powi(2), ..own }
+            }
+            Some(own) => own,
+            None if is_logarithmic => Spread::of(&self.values.iter().map(|value| value.ln()).collect::<Vec<_>>()),
+            None => Spread::of(&self.values),
+        }
+    }
+}
+
 /// All rows at once, since each p is corrected for the others.
-pub fn compare(rows: &[Sides], margin: f64) -> Vec<Change> {
-    let mut changes: Vec<Change> = rows.iter().map(|pair| measure(pair, margin)).collect();
+pub fn compare(rows: &[Sides], margin: f64, statistic: Statistic) -> Vec<Change> {
+    let mut changes: Vec<Change> = rows.iter().map(|pair| measure(pair, margin, statistic)).collect();
     let adjusted = holm::corrected(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
     for (change, p_adjusted) in changes.iter_mut().zip(adjusted).filter(|(_, p)| !p.is_nan()) {
         let called = 1.0 + if change.unit == Some("process") { margin } else { margin.max(LONE_MARGIN) };
@@ -67,12 +104,17 @@ pub fn compare(rows: &[Sides], margin: f64) -> Vec<Change> {
     changes
 }
 
-fn measure(Sides { sides, quantity }: &Sides, margin: f64) -> Change {
-    let both @ [old, new] = &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default(), *quantity));
-    let n = both.each_ref().map(|side| side.values.len());
+fn measure(Sides { sides, quantity }: &Sides, margin: f64, statistic: Statistic) -> Change {
+    let both @ [old, new] =
+        &sides.each_ref().map(|side| observe(side.as_deref().unwrap_or_default(), *quantity, statistic));
+    let n = both.each_ref().map(Observed::count);
+    // Zero has no logarithm, so with one the plain means are compared.
+    let has_zero = both.iter().any(|side| side.values.contains(&0.0));
+    let spreads = both.each_ref().map(|side| side.spread(!has_zero));
     let unknown = f64::NAN;
     let mut change = Change {
         n,
+        values: spreads.map(|spread| if has_zero { spread.mean } else { spread.mean.exp() }),
         ratio: unknown,
         interval: [unknown; 2],
         p: unknown,
@@ -85,11 +127,7 @@ fn measure(Sides { sides, quantity }: &Sides, margin: f64) -> Change {
         return Change { verdict: if sides[0].is_none() { "added" } else { "removed" }, ..change };
     }
     change.unit = Some(if old.processes > 1 && new.processes > 1 { "process" } else { "iteration" });
-    let (before, after) = if *quantity == Quantity::Rate { (new, old) } else { (old, new) };
-    let has_zero = both.iter().any(|side| side.values.contains(&0.0));
-    // Zero has no logarithm, so with one the plain means are compared.
-    let scaled = |value: &f64| if has_zero { *value } else { value.ln() };
-    let [before, after] = [before, after].map(|side| Spread::of(&side.values.iter().map(scaled).collect::<Vec<_>>()));
+    let [before, after] = if *quantity == Quantity::Rate { [spreads[1], spreads[0]] } else { spreads };
     let as_ratio = |difference: f64| match has_zero {
         false => difference.exp(),
         true if difference == 0.0 => 1.0,
@@ -108,21 +146,32 @@ fn measure(Sides { sides, quantity }: &Sides, margin: f64) -> Change {
     change
 }
 
-fn observe(processes: &[Vec<f64>], quantity: Quantity) -> Observed {
+fn observe(processes: &[Process], quantity: Quantity, statistic: Statistic) -> Observed {
     let is_measured = |value: &f64| *value > 0.0 || (*value == 0.0 && quantity != Quantity::Time);
-    let timed = |seconds: &Vec<f64>| seconds.iter().copied().filter(is_measured).collect::<Vec<_>>();
+    let timed = |process: &Process| process.values.iter().copied().filter(is_measured).collect::<Vec<_>>();
     let kept: Vec<Vec<f64>> = processes.iter().map(timed).filter(|seconds| !seconds.is_empty()).collect();
-    let count = |processes: &[Vec<f64>]| processes.iter().map(Vec::len).sum::<usize>();
-    let observations =
-        if let [lone] = &kept[..] { lone.clone() } else { kept.iter().map(|seconds| median(seconds)).collect() };
+    let best = if quantity == Quantity::Rate { f64::max } else { f64::min };
+    let observations = match (statistic, &kept[..]) {
+        (Statistic::Median, [lone]) => lone.clone(),
+        (Statistic::Median, _) => kept.iter().map(|values| median(values)).collect(),
+        (Statistic::Best, _) => kept.iter().filter_map(|values| values.iter().copied().reduce(best)).collect(),
+    };
+    let summary = match processes {
+        [lone] if statistic == Statistic::Median => {
+            lone.summary.filter(|summary| summary.mean > 0.0 && summary.n >= 2.0)
+        }
+        _ => None,
+    };
     let drift = |seconds: &Vec<f64>| {
         median(&seconds[..seconds.len() / 3]) / median(&seconds[seconds.len() - seconds.len() / 3..])
     };
     let warming = median(&kept.iter().filter(|seconds| seconds.len() >= 6).map(drift).collect::<Vec<_>>());
     Observed {
         values: sorted(&observations),
+        summary,
         processes: kept.len(),
-        dropped: count(processes) - count(&kept),
+        dropped: processes.iter().map(|process| process.values.len()).sum::<usize>()
+            - kept.iter().map(Vec::len).sum::<usize>(),
         warming: if quantity == Quantity::Rate { 1.0 / warming } else { warming },
     }
 }
@@ -144,7 +193,7 @@ fn welch(old: Spread, new: Spread) -> ([f64; 2], f64) {
 
 fn notes(side: &Observed, name: &str, margin: f64) -> impl Iterator<Item = String> {
     let percent = (100.0 * margin.max(LONE_MARGIN)).round();
-    let lack = match (side.values.len(), side.processes) {
+    let lack = match (side.count(), side.processes) {
         (0, _) => Some(format!("no time ({name})")),
         (1, _) => Some(format!("one value ({name})")),
         (_, 1) => Some(format!(

@@ -29,7 +29,8 @@ pub struct Standing {
     pub anova: Test,
     /// Plain, and corrected over all pairs.
     pub p_vs_best: [f64; 2],
-    pub is_tied: bool,
+    /// `None` where no test was possible.
+    pub is_tied: Option<bool>,
     pub is_within_tolerance: bool,
 }
 
@@ -67,7 +68,7 @@ impl Rules {
             kruskal,
             anova,
             p_vs_best: [f64::NAN; 2],
-            is_tied: false,
+            is_tied: Some(false),
             is_within_tolerance: false,
         };
         let mut standings: Vec<Standing> = samples.iter().map(outside).collect();
@@ -77,7 +78,11 @@ impl Rules {
             own.p_vs_best = if place == 0 && !overall.is_nan() { [1.0; 2] } else { p };
             own.is_within_tolerance = median <= (1.0 + self.tolerance) * lowest;
             let differs = overall <= self.level && own.p_vs_best[0] < self.level;
-            own.is_tied = if self.method == Method::Tolerance { own.is_within_tolerance } else { !differs };
+            own.is_tied = match self.method {
+                Method::Tolerance => Some(own.is_within_tolerance),
+                _ if place > 0 && overall.is_nan() => None,
+                _ => Some(!differs),
+            };
         }
         Ok(standings)
     }

@@ -28,3 +28,10 @@ pub fn log_median_error(sample: &[f64]) -> f64 {
         _ => f64::NAN,
     }
 }
+
+/// The 95% interval of a ratio of two medians, from the standard errors of their logarithms.
+pub fn ratio_interval(ratio: f64, error: f64, other_error: f64) -> [f64; 2] {
+    const NORMAL_975: f64 = 1.959963984540054;
+    let reach = (NORMAL_975 * error.hypot(other_error)).exp();
+    [ratio / reach, ratio * reach]
+}

@@ -6,6 +6,7 @@ mod describe;
 mod holm;
 mod means;
 mod median;
+mod placings;
 mod ranks;
 mod sample;
 mod scalars;

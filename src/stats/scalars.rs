@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::change::{Change, Quantity, Side, Sides, compare};
+use super::change::{Change, Process, Quantity, Side, Sides, Statistic, compare};
 use super::contest::{Rules, Standing};
 use super::describe::{Description, describe};
-use super::median::median;
+use super::median::{median, ratio_interval};
+use super::placings::{Placing, placings};
 use super::ranks::{Comparison, Ranks};
-use super::sample::Test;
+use super::sample::{Spread, Test};
 use super::shapiro::shapiro_wilk;
 use crate::api::rows::{RowColumn, column, struct_type, to_struct};
-use crate::api::{Scalar, Type::*, Value};
-
-/// The quantile of the normal distribution that bounds a 95% interval.
-const NORMAL_975: f64 = 1.959963984540054;
+use crate::api::{Scalar, Type::*, Value, quoted};
 
 pub fn scalars() -> Vec<Scalar> {
     let labelled = || [Double.list(), Text.list()];
@@ -25,7 +23,20 @@ pub fn scalars() -> Vec<Scalar> {
     let figures = description_fields();
     let standing = standing_fields();
     let change = change_fields();
+    let placing = placing_fields();
     vec![
+        Scalar::new(
+            "iter_placings",
+            [Double.list().list(), Double, Boolean],
+            struct_type(&placing).list(),
+            move |[samples, level, is_higher_better]| {
+                let samples = samples.items_or_none()?;
+                let samples: Vec<Vec<f64>> =
+                    samples.iter().map(|sample| Ok(sample.numbers_or_none()?.into_owned())).collect::<Result<_>>()?;
+                let placed = placings(&samples, level.number()?, matches!(is_higher_better, Value::Boolean(true)))?;
+                Ok(Value::list(placed.iter().map(|own| to_struct(&placing, own))))
+            },
+        ),
         Scalar::new("iter_kruskal_wallis", labelled(), struct_type(&kruskal), move |[values, labels]| {
             Ok(to_struct(&kruskal, &ranks(values, labels)?.0.kruskal_wallis()))
         }),
@@ -51,21 +62,30 @@ pub fn scalars() -> Vec<Scalar> {
                 ))
             },
         ),
-        Scalar::new("iter_compare", [Any, Double], struct_type(&change).list(), move |[rows, margin]| {
-            let margin = margin.number()?;
-            ensure!(margin >= 0.0, "margin must be at least 0, not {margin}");
-            let rows = rows.items_or_none()?.iter().map(pair).collect::<Result<Vec<_>>>()?;
-            Ok(Value::list(compare(&rows, margin).iter().map(|row| to_struct(&change, row))))
-        }),
+        Scalar::new(
+            "iter_compare",
+            [Any, Double, Text],
+            struct_type(&change).list(),
+            move |[rows, margin, statistic]| {
+                let statistic = match statistic.text()? {
+                    "median" => Statistic::Median,
+                    "min" => Statistic::Best,
+                    other => bail!("statistic must be 'median' or 'min', not {}", quoted(other)),
+                };
+                let margin = margin.number()?;
+                ensure!(margin >= 0.0, "margin must be at least 0, not {margin}");
+                let rows = rows.items_or_none()?.iter().map(pair).collect::<Result<Vec<_>>>()?;
+                Ok(Value::list(compare(&rows, margin, statistic).iter().map(|row| to_struct(&change, row))))
+            },
+        ),
         // A ratio of two medians, and the standard errors of their logarithms.
         Scalar::new(
             "iter_ratio_interval",
             [Double, Double, Double],
             Struct(vec![("low".into(), Double), ("high".into(), Double)]),
             |[ratio, error, other_error]| {
-                let ratio = ratio.number()?;
-                let reach = (NORMAL_975 * error.number()?.hypot(other_error.number()?)).exp();
-                Ok(Value::tuple([ratio / reach, ratio * reach].map(Value::figure)))
+                let interval = ratio_interval(ratio.number()?, error.number()?, other_error.number()?);
+                Ok(Value::tuple(interval.map(Value::figure)))
             },
         ),
         Scalar::new(
@@ -117,8 +137,15 @@ fn pair(row: &Value) -> Result<Sides> {
 }
 
 fn side(processes: &Value) -> Result<Side> {
-    let seconds = |process: &Value| Ok(process.numbers_or_none()?.into_owned());
-    processes.present().map(|processes| processes.items()?.iter().map(seconds).collect()).transpose()
+    processes.present().map(|processes| processes.items()?.iter().map(process).collect()).transpose()
+}
+
+/// From a struct of `amounts`, and perhaps of a `mean`, a `stddev` and an `n`.
+fn process(row: &Value) -> Result<Process> {
+    let [mean, stddev, n] = ["mean", "stddev", "n"].map(|name| row.field(name).number().unwrap_or(f64::NAN));
+    let summary = Spread { n, mean, squares: stddev.powi(2) * (n - 1.0) };
+    let values = row.field("amounts").numbers_or_none()?.into_owned();
+    Ok(Process { values, summary: (mean + summary.squares).is_finite().then_some(summary) })
 }
 
 fn figure<R: 'static>(name: &str, get: fn(&R) -> f64) -> RowColumn<R> {
@@ -174,6 +201,18 @@ fn standing_fields() -> Vec<RowColumn<Standing>> {
     ]
 }
 
+fn placing_fields() -> Vec<RowColumn<Placing>> {
+    vec![
+        column("n", BigInt, "", |own: &Placing| own.n.into()),
+        column("median", Double, "", |own: &Placing| own.median.into()),
+        column("rank", BigInt, "", |own: &Placing| own.rank.into()),
+        column("tied_with_best", Boolean, "", |own: &Placing| own.is_tied.into()),
+        figure("ratio", |own| own.ratio),
+        figure("ci_low", |own| own.interval[0]),
+        figure("ci_high", |own| own.interval[1]),
+    ]
+}
+
 fn change_fields() -> Vec<RowColumn<Change>> {
     vec![
         column("n_old", BigInt, "", |change: &Change| change.n[0].into()),
@@ -186,5 +225,7 @@ fn change_fields() -> Vec<RowColumn<Change>> {
         column("verdict", Text, "", |change: &Change| change.verdict.into()),
         column("unit_of_replication", Text, "", |change: &Change| change.unit.into()),
         column("note", Text, "", |change: &Change| (!change.notes.is_empty()).then(|| change.notes.join("; ")).into()),
+        figure("old_value", |change| change.values[0]),
+        figure("new_value", |change| change.values[1]),
     ]
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from iter_expand._commands import flags
 from iter_expand._core.errors import UsageError
-from iter_expand._study.comparison import compare
+from iter_expand._study.comparison import MORE_VALUES, compare
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -16,15 +16,26 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument(
         "--metric",
-        help="what to compare, such as B/op, allocs/op or t_spawn. The default is a harness's time, or all of Proteo's",
+        help="what to compare, such as B/op, user or t_spawn. The default is a harness's time, or all of Proteo's",
     )
-    command.add_argument("--strict", action="store_true", help="also exit with 1 if a benchmark failed or was removed")
+    command.add_argument(
+        "--strict", action="store_true", help="also exit with 1 if a row failed, was removed or could not be tested"
+    )
     command.add_argument(
         "--figure", metavar="OUTPUT", type=Path, help="draw each ratio with its interval, as .pdf, .svg or .png"
     )
     flags.force(command)
-    flags.ignore_errors(command)
-    flags.reading(command, analyses=True)
+    flags.ignore_errors(command, "skip the files and runs that cannot be read, and name them")
+    flags.accept(command)
+    of_harnesses = command.add_argument_group("for a benchmark harness's results")
+    flags.direction(of_harnesses)
+    of_harnesses.add_argument(
+        "--statistic",
+        choices=["median", "min"],
+        default="median",
+        help="what stands for one process. The default is median",
+    )
+    flags.of_runs(command.add_argument_group("for Proteo's runs"), analyses=True)
 
 
 def run(arguments: Namespace) -> int:
@@ -35,12 +46,15 @@ def run(arguments: Namespace) -> int:
         metric=arguments.metric,
         figure=arguments.figure,
         force=arguments.force,
+        strict=arguments.strict,
+        higher_is_better=arguments.higher_is_better,
+        statistic=arguments.statistic,
         **flags.reading_options(arguments),
     )
     if comparison.changes:
         print(comparison)
-    if arguments.strict and comparison.is_broken:
-        return 1
-    if not comparison.measured():
-        raise UsageError("nothing was measured on both sides, so there is no ratio")
-    return 1 if comparison.is_slower else 0
+    if comparison.exit_status == 2:
+        raise UsageError(
+            MORE_VALUES if comparison.measured() else "nothing was measured on both sides, so there is no ratio"
+        )
+    return comparison.exit_status

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from iter_expand._commands import flags
+from iter_expand._core.source import Source, accepted
 from iter_expand._study.contest import contest
 from iter_expand._study.printed import as_markdown
 
@@ -16,8 +17,12 @@ def add_arguments(command: ArgumentParser) -> None:
         help="the parameter whose values are the variants, or `benchmark` to set the benchmarks against each other",
     )
     command.add_argument("--metric", default="time", help="such as B/op or memory. The default is time")
-    flags.ignore_errors(command)
+    flags.direction(command)
+    flags.ignore_errors(command, "skip the files that cannot be read, and name them")
+    flags.accept(command)
 
 
 def run(arguments: Namespace) -> None:
-    print(as_markdown(contest(arguments.source, arguments.by, arguments.metric, arguments.ignore_errors)), end="")
+    options = Source((), arguments.ignore_errors, accept=accepted(arguments.accept))
+    standings = contest(arguments.source, options, arguments.by, arguments.metric, arguments.higher_is_better)
+    print(as_markdown(standings), end="")

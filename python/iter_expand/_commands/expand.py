@@ -46,7 +46,10 @@ def run(arguments: Namespace) -> None:
     prefix = arguments.name or parts.TABLES[arguments.table].prefix
     form = parts.Form(arguments.table, arguments.format, arguments.layout)
     earlier = parts.existing_parts(prefix, form.suffix)
-    with flags.campaign(arguments) as campaign, campaign._reading(earlier) as (connection, source, _):
+    with (
+        flags.campaign(arguments) as campaign,
+        campaign._reading(earlier, counts_once=False) as (connection, source, _),
+    ):
         written = parts.expand(
             connection, source, prefix, arguments.max_rows, form, arguments.scheduler, arguments.force
         )

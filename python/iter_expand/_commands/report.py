@@ -10,8 +10,10 @@ def add_arguments(command: ArgumentParser) -> None:
     flags.output(command, "an .html page to explore, which works offline, or a .pdf")
     flags.reading(command, analyses=True)
     flags.metric_and_baseline(command)
+    flags.rules(command)
 
 
 def run(arguments: Namespace) -> None:
     with flags.campaign(arguments) as campaign:
-        campaign.report(arguments.output, metric=arguments.metric, baseline=arguments.baseline, force=arguments.force)
+        options = {"metric": arguments.metric, "baseline": arguments.baseline, **flags.rule_options(arguments)}
+        campaign.report(arguments.output, force=arguments.force, **options)

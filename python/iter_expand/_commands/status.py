@@ -4,12 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from iter_expand._commands import flags
 from iter_expand._core.errors import users_errors
-from iter_expand._core.losses import doubts_of
+from iter_expand._core.losses import copies_in_words, count_copies, doubts_of
 from iter_expand._core.output import say
 from iter_expand._core.sql import hold_sources, quiet
-from iter_expand._study.choices import TIMERS
 from iter_expand._study.printed import Printed, as_text
-from iter_expand._study.status import status
+from iter_expand._study.status import as_counted, status
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -22,7 +21,6 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument(
         "--metric",
-        choices=TIMERS,
         default="t_malleability",
         metavar="METRIC",
         help="the time that --margin is about. The default is t_malleability",
@@ -38,7 +36,8 @@ def run(arguments: Namespace) -> None:
         connection = hold_sources(quiet(campaign.connection))
         goals = arguments.repetitions, arguments.margin, arguments.metric, arguments.planned
         ids = status(connection, campaign._source, *goals)
-        for doubt in doubts_of(campaign._source, connection):
+        copies = count_copies(as_counted(campaign._source), connection)
+        for doubt in copies_in_words(copies) + doubts_of(campaign._source, connection):
             say(doubt)
     counts = ["finished", "running", "damaged"]
     if arguments.repetitions is not None or arguments.margin is not None:

@@ -12,6 +12,7 @@ OPTIONS = "ignore_errors|repair|running|include_negative|force|live"
 def in_shell_terms(message: str, originals: Mapping[str, str]) -> str:
     """`originals` gives what each temporary copy was made from."""
     message = re.sub(rf"\b({OPTIONS})(?: := true|=True)", lambda option: "--" + option[1].replace("_", "-"), message)
+    message = re.sub(r"higher_is_better(?: := true|=True) or false", "--higher-is-better or --lower-is-better", message)
     message = re.sub(r"\bdialect(?: := |=)'C' or 'D'", "--dialect C or D", message)
     message = re.sub(r"\bdead(?: := |=)'([^']*)'", r"--dead \1", message)
     message = re.sub(r"\baccept(?: := |=)\['(\w+)'\]", r"--accept \1", message)

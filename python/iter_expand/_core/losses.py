@@ -7,7 +7,7 @@ import duckdb
 from iter_expand._core.history import Step, history_of
 from iter_expand._core.output import counted
 from iter_expand._core.source import Source
-from iter_expand._core.sql import value_of
+from iter_expand._core.sql import call, value_of
 
 # What it means to accept each doubt.
 ACCEPTED = {
@@ -20,7 +20,7 @@ ACCEPTED = {
 
 @dataclass
 class Losses:
-    # All runs of the source, bad ones too.
+    # All runs of the source, bad ones too. Under a condition: those that meet it, and those too bad to tell.
     runs: int
     runs_with_errors: int = 0
     withheld_runs: int = 0
@@ -32,15 +32,23 @@ class Losses:
     # What leaves out the orphan blocks.
     mender: str = "repair"
     doubts: list[str] = field(default_factory=list)
+    # How many of the runs with errors each campaign has, if any has a name.
+    by_campaign: str = ""
+    has_condition: bool = False
+    # The runs that repeat another, where a job counts those once.
+    copies: int = 0
 
     @classmethod
     def of(cls, source: Source, connection: duckdb.DuckDBPyConnection) -> "Losses":
         source.refuse_skipped_files(connection)
         files = source.files(connection)
         runs = sum(file.runs or 0 for file in files)
-        if source.condition:
-            runs = value_of(connection, f"SELECT count(*) FROM {source.rows('runs')}")
         losses = cls(runs, *(_left_out(source, connection) if source.may_leave_out() else ()))
+        if source.condition:
+            losses.runs = value_of(connection, f"SELECT count(*) FROM {source.rows('runs')}") + losses.left_out()
+            losses.has_condition = True
+        if losses.runs_with_errors:
+            losses.by_campaign = _by_campaign(source, connection)
         losses.history = history_of(files)
         losses.mender = "repair" if source.repair else "naming the dead repetitions"
         losses.doubts = doubts_of(source, connection)
@@ -57,7 +65,9 @@ class Losses:
         said = []
         all_runs = counted(self.runs, "run")
         if self.runs_with_errors:
-            said.append(f"skipped {self.runs_with_errors} of {all_runs}, as they have errors")
+            said.append(f"skipped {self.runs_with_errors} of {all_runs}, as they have errors{self.by_campaign}")
+        if self.has_condition and self.left_out():
+            said.append("the runs that were left out could not be tested, and may or may not meet the condition")
         if self.unreadable_files:
             said.append(f"skipped {counted(self.unreadable_files, 'file')} that cannot be read")
         if self.withheld_runs or self.orphan_blocks:
@@ -67,7 +77,18 @@ class Losses:
             said.append(f"left out the unfinished repetition of {counted(self.unfinished_ids, 'id')}")
         if self.unreadable_cells:
             said.append(f"could not read {counted(self.unreadable_cells, 'cell')} of your own columns, which are NULL")
-        return said + self.doubts
+        return said + copies_in_words(self.copies) + self.doubts
+
+
+def count_copies(source: Source, connection: duckdb.DuckDBPyConnection) -> int:
+    return int(value_of(connection, f"SELECT count(*) FROM {source.rows('copies')}"))
+
+
+def copies_in_words(count: int) -> list[str]:
+    if not count:
+        return []
+    repeats = "is a copy of another" if count == 1 else "are copies of others"
+    return [f"{counted(count, 'run')} {repeats}, and each run counts once; accept=['duplicate_run'] counts every copy"]
 
 
 def doubts_of(source: Source, connection: duckdb.DuckDBPyConnection) -> list[str]:
@@ -98,6 +119,16 @@ def _left_out(source: Source, connection: duckdb.DuckDBPyConnection) -> tuple[in
         FROM {source.rows("findings")}"""
     ).fetchall()
     return tuple(counts)
+
+
+def _by_campaign(source: Source, connection: duckdb.DuckDBPyConnection) -> str:
+    counts = connection.execute(
+        f"""SELECT campaign, count(DISTINCT run_id) FROM {source.rows("findings")}
+        JOIN {call("run_files", source.paths)} USING (filename)
+        WHERE severity = 'error' AND check_name <> 'withheld' AND run_id IS NOT NULL AND campaign IS NOT NULL
+        GROUP BY ALL ORDER BY ALL"""
+    ).fetchall()
+    return f" ({', '.join(f'{count} of {campaign}' for campaign, count in counts)})" if counts else ""
 
 
 def _mispaired_in(stored: list[str], source: Source, connection: duckdb.DuckDBPyConnection) -> list[str]:

@@ -81,6 +81,9 @@ class Source:
     def accepts(self, doubt: str) -> bool:
         return doubt in (self.accept or ())
 
+    def why_empty(self) -> str:
+        return f"no run meets the condition {self.condition}" if self.condition else "the source has no runs"
+
     def refuse_skipped_files(self, connection: duckdb.DuckDBPyConnection) -> None:
         """For a job whose own queries name the files, and so cannot see what lies beside them. It reads no run."""
         no_run = 2**62
@@ -124,6 +127,9 @@ class Source:
 
     def share(self, files: Sequence[RunFile], first: int, last: int) -> "Share":
         """The runs from the id `first` to the id `last`."""
+        if self.condition:
+            # It may speak of run_id, so the ids must stay.
+            return Share(replace(self, runs=(first, last)), 0)
         start = bisect_right(files, first, key=lambda file: file.first_id) - 1
         end = bisect_right(files, last, key=lambda file: file.first_id)
         offset = files[start].first_id

@@ -1,6 +1,7 @@
 """Quoting for SQL, and connections for the commands."""
 
 import glob
+import math
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -29,7 +30,9 @@ def literal(value: object) -> str:
         return "{" + ", ".join(f"{text(key)}: {literal(item)}" for key, item in value.items()) + "}"
     if value is None:
         return "NULL"
-    if isinstance(value, int):
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return str(value)
     return text(str(value))
 

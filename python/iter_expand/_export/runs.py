@@ -25,11 +25,12 @@ def format_of(connection: duckdb.DuckDBPyConnection, output: Path) -> str:
     return str(by_name)
 
 
-def stored_runs(source: Source, campaign: str | None = None) -> str:
+def stored_runs(source: Source, campaign: str | None = None, drops_copies: bool = False) -> str:
     columns = "*" if campaign is None else f"* REPLACE ({text(campaign)} AS campaign)"
-    # Only the runs that meet a condition can come out of order.
-    order = " ORDER BY run_id" if source.condition else ""
-    return f"SELECT {columns} FROM {source.rows('runs')}{order}"
+    once = f" ANTI JOIN {source.rows('copies')} USING (run_id)" if drops_copies else ""
+    # Only a join can bring the runs out of order.
+    order = " ORDER BY run_id" if source.condition or drops_copies else ""
+    return f"SELECT {columns} FROM {source.rows('runs')}{once}{order}"
 
 
 def refuse_to_merge(connection: duckdb.DuckDBPyConnection, source: Source, campaign: str) -> None:
@@ -73,7 +74,7 @@ def pooling_warnings(connection: duckdb.DuckDBPyConnection, source: Source) -> l
     """Once they are in one file, the runs of several sources may no longer show which they came from."""
     if len(source.paths) == 1:
         return []
-    mixed = f"SELECT detail FROM {source.rows('campaign_gaps')} WHERE gap = 'mixed_sources'"
+    mixed = f"SELECT detail FROM {source.rows('mixed_sources')} ORDER BY detail"
     details = [detail for (detail,) in connection.execute(mixed).fetchall()]
     if not details:
         return []

@@ -1,5 +1,7 @@
 """A campaign as summaries that can be merged with those of other sites."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,7 +9,7 @@ import duckdb
 
 from iter_expand._core.errors import UsageError
 from iter_expand._core.source import Share, Source
-from iter_expand._core.sql import exactly, task_connection, text, value_of
+from iter_expand._core.sql import exactly, literal, task_connection, text, value_of
 from iter_expand._core.workers import run_all
 
 FORMAT_VERSION = 2
@@ -31,7 +33,7 @@ WITH ended AS MATERIALIZED (
     FROM groups
     LEFT JOIN (SELECT run_id, resize_idx AS group_idx, variant, requested_variant FROM resizes)
         USING (run_id, group_idx)
-    WHERE (FROM keeps_negative) OR NOT has_negative_timer
+    WHERE run_id NOT IN (FROM uncounted) AND ((FROM keeps_negative) OR NOT has_negative_timer)
 ), keys AS MATERIALIZED (
     SELECT run_id, group_idx, key FROM ended
 ), listed AS (
@@ -66,12 +68,17 @@ def summarize(
     else:
         iterations = value_of(connection, f"SELECT count(*) FROM {source.rows('iterations')}")
         shares = source.shares(files, 1 + iterations // ITERATIONS_PER_SHARE)
+    # A share sees neither the copies nor the populations in the others, so the doubts are settled here.
+    connection.execute(f"SELECT count(*) FROM {source.rows('counted_runs')}").fetchall()
+    copies = [run_id for (run_id,) in connection.execute(f"FROM {source.rows('copies')}").fetchall()]
     if len(shares) == 1:
-        rows = f"FROM ({_query(source)})"
+        rows = f"FROM ({_query(Share(source, 0), copies)})"
     else:
         # The parts come back as Parquet files, which need no library beyond DuckDB on either side.
         parts = [path.with_name(f"{path.name}.{index}") for index in range(len(shares))]
-        for part, content in zip(parts, run_all(_summarize_share, shares, "shares", scheduler), strict=True):
+        for part, content in zip(
+            parts, run_all(partial(_summarize_share, copies), shares, "shares", scheduler), strict=True
+        ):
             part.write_bytes(content)
         rows = _merged(parts)
     connection.execute(
@@ -82,9 +89,11 @@ def summarize(
     )
 
 
-def _query(source: Source) -> str:
+def _query(share: Share, copies: list[int]) -> str:
+    source = replace(share.source, accept=(*(share.source.accept or ()), "duplicate_run", "mixed_sources"))
     read = ("groups", "resizes", "iterations", "resize_metrics")
     bindings = ", ".join(f"{name} AS NOT MATERIALIZED (FROM {source.rows(name)})" for name in read)
+    bindings += f", uncounted AS (SELECT unnest({literal(copies)}::BIGINT[]) - {share.offset})"
     return f"WITH {bindings}, keeps_negative AS (SELECT {source.include_negative}) FROM ({SUMMARIES})"
 
 
@@ -100,8 +109,8 @@ def _merged(parts: list[Path]) -> str:
         SELECT * EXCLUDE (key) FROM parts ANTI JOIN repeated USING (key)"""
 
 
-def _summarize_share(share: Share) -> bytes:
+def _summarize_share(copies: list[int], share: Share) -> bytes:
     with task_connection() as connection, TemporaryDirectory() as folder:
         file = Path(folder) / "summaries.parquet"
-        connection.execute(f"COPY ({_query(share.source)}) TO {text(file)}")
+        connection.execute(f"COPY ({_query(share, copies)}) TO {text(file)}")
         return file.read_bytes()

@@ -1,14 +1,17 @@
-"""A source's views, and the panels that its runs fall into."""
+"""Runs a source's views for one job, and keeps their rows. It holds no analysis of its own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from string import Formatter
+from typing import NamedTuple
 
 import duckdb
 
+from iter_expand._core.errors import UsageError, without_query
 from iter_expand._core.source import Source
-from iter_expand._core.sql import Rows, literal
-from iter_expand._study.workload import in_words
+from iter_expand._core.sql import Rows, call, literal
+from iter_expand._study.choices import Rules
+from iter_expand._study.looks import Variant
 
 # These have a row for each iteration, so they are read afresh and never stored.
 LARGE = (
@@ -25,107 +28,118 @@ LARGE = (
 )
 
 
+class Metric(NamedTuple):
+    """The fields are the columns of the report's card `metrics`."""
+
+    metric: str
+    words: str
+    # Its place among the timers that a resize is made of, if it is one.
+    part: int | None
+    is_recorded: bool
+
+
 @dataclass
 class Panel:
-    """Runs that can share a figure: of one campaign and workload, timed alike, and with one contest in each cell."""
+    """Runs that can share a figure. The fields are columns of the report's card `panels`."""
 
+    panel: int
     campaign: str | None
     workload: str
+    work: str
     measuring: str
     # Only for t_total does the plan keep runs apart.
     plan: str | None
-    first_run: int
+    runs: int
+    cells: list[str]
     # Each text that a view may give as `setup` or `series` for these runs.
-    setups: set[str] = field(default_factory=set)
-    series: set[str] = field(default_factory=set)
-    # The conditions under which each cell ran.
-    cells: dict[str, str] = field(default_factory=dict)
-    runs: int = 0
+    setups: list[str]
+    series: list[str]
 
     def condition(self, column: str = "setup") -> str:
         """In SQL, that a row of a view is of this panel."""
-        texts = ", ".join(map(literal, sorted(self.series if column == "series" else self.setups)))
-        return f"{self.of_campaign()} AND workload = {literal(self.workload)} AND {column} IN ({texts})"
+        campaign = "campaign IS NULL" if self.campaign is None else f"campaign = {literal(self.campaign)}"
+        texts = ", ".join(map(literal, self.series if column == "series" else self.setups))
+        return f"{campaign} AND workload = {literal(self.workload)} AND {column} IN ({texts})"
 
-    def of_campaign(self) -> str:
-        return "campaign IS NULL" if self.campaign is None else f"campaign = {literal(self.campaign)}"
+    def __str__(self) -> str:
+        return "; ".join(filter(None, [self.campaign, self.work, self.plan, self.measuring]))
 
 
 class Analyses:
-    """Each view is computed once, when it is first asked for."""
+    """A step that several views share is computed once, when it is first needed."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, source: Source) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, source: Source, rules: Rules | None = None) -> None:
         self.connection = connection
         self.source = source
-        self.queries = source.queries(connection)
+        self.rules = rules or Rules()
         self._stored: set[str] = set()
-        self._panels: dict[bool, list[Panel]] = {}
+        self._relations: dict[str, str] = {}
 
-    def relation(self, view: str) -> str:
-        if view in LARGE:
-            return f"({self.queries[view]})"
-        if view not in self._stored:
-            self.connection.execute(f"CREATE OR REPLACE TEMP TABLE iter_stored_{view} AS {self.queries[view]}")
-            self._stored.add(view)
-        return f"iter_stored_{view}"
+    def relation(self, view: str, **options: object) -> str:
+        """What to write after FROM for a view, under the source's options, the rules, and these."""
+        options = self.source.options() | vars(self.rules) | options
+        listing = call("iter_view_steps", view, self.source.paths, options)
+        if listing not in self._relations:
+            is_large = view in LARGE or options.get("card") == "times"
+            self._relations[listing] = self._run_steps(listing, is_large)
+        return self._relations[listing]
+
+    def _run_steps(self, listing: str, is_large: bool) -> str:
+        steps = self.connection.execute(f"SELECT unnest({listing}, max_depth := 2)").fetchall()
+        bindings: list[str] = []
+        for number, (name, query, key) in enumerate(steps, 1):
+            whole = f"WITH {', '.join([*bindings, f'{name} AS NOT MATERIALIZED ({query})'])} FROM {name}"
+            if is_large and number == len(steps):
+                return f"({whole})"
+            if key is not None:
+                if key not in self._stored:
+                    self.connection.execute(f"CREATE OR REPLACE TEMP TABLE iter_stored_{key} AS {whole}")
+                    self._stored.add(key)
+                query = f"FROM iter_stored_{key}"
+            bindings.append(f"{name} AS NOT MATERIALIZED ({query})")
+        return f"iter_stored_{steps[-1][2]}"
+
+    def card(self, name: str, **options: object) -> str:
+        return self.relation("report", card=name, **options)
 
     def rows(self, query: str, *parameters: object) -> Rows:
         """In the query, `{name}` stands for that view."""
         relations = {view: self.relation(view) for view in views_in(query)}
         return self.connection.execute(query.format_map(relations), parameters).fetchall()
 
-    def panels(self, metric: str = "t_malleability") -> list[Panel]:
-        """The one with the most runs comes first."""
-        by_plan = metric == "t_total"
-        if by_plan not in self._panels:
-            self._panels[by_plan] = self._find_panels(by_plan)
-        return self._panels[by_plan]
-
-    def _find_panels(self, by_plan: bool) -> list[Panel]:
-        setups = self.rows(
-            """SELECT campaign, workload, measuring, plan, conditions, setup, series,
-                coalesce(list(DISTINCT np || '→' || nc) FILTER (nc IS NOT NULL), []),
-                count(DISTINCT run_id) AS runs, min(run_id) AS first_run
-            FROM {groups} GROUP BY ALL ORDER BY runs DESC, first_run"""
-        )
-        alike: dict[tuple[str | None, ...], list[Panel]] = {}
-        for campaign, workload, measuring, plan, conditions, setup, series, cells, runs, first_run in setups:
-            key = (campaign, workload, measuring, plan if by_plan else None)
-            known = alike.setdefault(key, [])
-            fitting = (
-                panel for panel in known if all(panel.cells.get(cell, conditions) == conditions for cell in cells)
-            )
-            panel = next(fitting, None)
-            if panel is None:
-                panel = Panel(*key, first_run)
-                known.append(panel)
-            panel.setups |= {setup, f"{plan}, {conditions}", conditions}
-            panel.series |= {series, measuring}
-            panel.cells |= dict.fromkeys(cells, conditions)
-            panel.runs += runs
-        return sorted((panel for known in alike.values() for panel in known), key=lambda panel: -panel.runs)
-
-    def work_of(self, panel: Panel) -> str:
-        """What its runs do, in words and units."""
-        return self._workloads[panel.workload]
-
-    def describe(self, panel: Panel) -> str:
-        return "; ".join(filter(None, [panel.campaign, self.work_of(panel), panel.plan, panel.measuring]))
+    def fetch(self, query: str) -> Rows:
+        return self.connection.execute(query).fetchall()
 
     @cached_property
-    def _workloads(self) -> dict[str, str]:
-        names = self.connection.execute(
-            "SELECT dialect, code::INTEGER, label FROM iter.labels() WHERE field = 'stage_type'"
-        )
-        stage_names = {(dialect, code): label for dialect, code, label in names.fetchall()}
-        runs = self.rows(
-            """SELECT workload, coalesce(runs.dialect, CASE WHEN coding = 'lists' THEN 'D' ELSE 'C' END),
-                Stage_Types, Stage_Times, Stage_Bytes, stage_capped, stage_involved_procs, phase_stages, runs.DR
-            FROM {runs} AS runs
-            JOIN (SELECT workload, min(run_id) AS run_id FROM {groups} GROUP BY workload) USING (run_id)
-            LEFT JOIN (SELECT workload, max(coding) AS coding FROM {variants} GROUP BY workload) USING (workload)"""
-        )
-        return {workload: in_words(stage_names, *fields) for workload, *fields in runs}
+    def metrics(self) -> dict[str, Metric]:
+        return {row[0]: Metric(*row) for row in self.fetch(f"FROM {self.card('metrics')}")}
+
+    def parts(self) -> list[Metric]:
+        return sorted((own for own in self.metrics.values() if own.part), key=lambda own: own.part or 0)
+
+    def ensure_metric(self, metric: str) -> None:
+        try:
+            self.connection.execute(f"DESCRIBE FROM {self.source.rows('measures', metric=metric)}")
+        except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
+            columns = self.connection.sql(f"FROM {self.source.rows('resizes')}").columns
+            raise UsageError(
+                f"the metric {metric!r} is no expression over the columns {', '.join(columns)}: {without_query(error)}"
+            ) from error
+
+    def panels(self, by_plan: bool = False) -> list[Panel]:
+        """The one with the most runs comes first."""
+        lists = ", ".join(f"list_sort(list_distinct(flatten(list({own}))))" for own in ("cells", "setups", "series"))
+        query = f"""SELECT panel, campaign, workload, work, measuring, {"plan" if by_plan else "NULL"} AS own_plan,
+                sum(runs) AS all_runs, {lists}
+            FROM {self.card("panels")} GROUP BY ALL ORDER BY all_runs DESC, panel, own_plan"""
+        return [Panel(*row) for row in self.fetch(query)]
+
+    def variants_by_panel(self) -> dict[int, list[Variant]]:
+        query = f"SELECT panel, {', '.join(Variant._fields)} FROM {self.card('variants')}"
+        found: dict[int, list[Variant]] = {}
+        for panel, *fields in self.fetch(f"{query} ORDER BY panel, position"):
+            found.setdefault(panel, []).append(Variant(*fields))
+        return found
 
 
 def views_in(query: str) -> list[str]:

@@ -1,12 +1,13 @@
 """What is wrong in a campaign, and which jobs to submit again."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
 
 from iter_expand._core.output import counted
 from iter_expand._core.source import Source
-from iter_expand._core.sql import call, value_of
+from iter_expand._core.sql import call, literal, value_of
 
 
 class Finding(NamedTuple):
@@ -38,12 +39,29 @@ class Resubmission(NamedTuple):
         return f"resubmit: {job} has {counted(self.sound, 'sound run')} and needs {self.missing} more"
 
 
+def doubts_of_analyses(connection: duckdb.DuckDBPyConnection, source: Source) -> str | None:
+    """A query of the doubts in `campaign_gaps`, with the columns of `Finding`. `None` if no run can be read."""
+    if not any(file.runs for file in source.files(connection)):
+        return None
+    readable = replace(source, ignore_errors=True, accept=(*(source.accept or ()), "skipped_file"))
+    stops = literal(not source.accepts("mixed_sources"))
+    return f"""SELECT 'warning', 'mixed_sources', min(filename), min(run_id), NULL::INTEGER,
+            'runs that clearly differ would be pooled: ' || detail, {stops}
+        FROM {readable.rows("mixed_sources")} JOIN {readable.rows("keyed_runs")} USING (configuration_key)
+        GROUP BY configuration_key, detail
+        UNION ALL
+        SELECT 'warning', 'duplicate_run', filename, run_id, NULL,
+            'it is a copy of an earlier run, and counts once', false
+        FROM {readable.rows("copies")} JOIN {readable.rows("keyed_runs")} USING (run_id)
+        ORDER BY 2 DESC, 4"""
+
+
 def to_resubmit(
     connection: duckdb.DuckDBPyConnection, source: Source, repetitions: int, planned: list[int] | str | None
 ) -> list[Resubmission]:
     if not _has_ids(connection, source):
         return []
-    options = {key: getattr(source, key) for key in ("repair", "running", "dead", "accept")}
+    options = {key: getattr(source, key) for key in ("repair", "running", "dead", "accept", "condition")}
     listed = call("iter.resubmit", source.paths, repetitions, planned=planned, **options)
     return list(map(Resubmission._make, connection.execute(f"FROM {listed}").fetchall()))
 

@@ -15,15 +15,22 @@ import duckdb
 
 from iter_expand._core.copies import Copies
 from iter_expand._core.errors import UsageError, users_errors
-from iter_expand._core.losses import Losses
+from iter_expand._core.losses import Losses, count_copies
 from iter_expand._core.output import counted, say, whole_file
 from iter_expand._core.source import Paths, Source, accepted, joined
-from iter_expand._core.sql import call, hold_sources, literal, quiet_connection
-from iter_expand._study.choices import TIMERS
+from iter_expand._core.sql import call, hold_sources, quiet_connection
+from iter_expand._study.analyses import Analyses
+
 from iter_expand._study.printed import Printed, as_markdown, markdown_text, shown
 
 VERDICTS = ["slower", "faster", "inconclusive", "same", "added", "removed"]
 FIGURES = "n_old, n_new, ratio, ci_low, ci_high, p_adjusted, verdict, note"
+MORE_VALUES = (
+    "no row could be tested, as a side has only one value. Run the harness 5 times or more on each side, and pass "
+    "every file; or have it keep its values, as with --benchmark-repetitions, -count or --benchmark-save-data"
+)
+# The units in which a time is printed, each with how many of it make a second.
+TIME_UNITS = {"s": 1, "ms": 1e3, "µs": 1e6, "ns": 1e9}
 
 
 class Change(NamedTuple):
@@ -39,6 +46,24 @@ class Change(NamedTuple):
     verdict: str
     note: str | None
     has_failed: bool = False
+    old_value: float | None = None
+    new_value: float | None = None
+    unit: str | None = None
+
+    @property
+    def is_untested(self) -> bool:
+        """Both sides have it, neither skipped it, and yet there is no test."""
+        is_skipped = any(remark.startswith("skipped") for remark in self.remarks())
+        return self.p_adjusted is None and self.verdict == "inconclusive" and not is_skipped
+
+    def values(self) -> list[str | None]:
+        """The old and the new one, in one unit that suits both."""
+        both = [self.old_value, self.new_value]
+        unit, scale = self.unit or "", 1.0
+        if unit == "s":
+            least = min((value for value in both if value), default=1)
+            unit, scale = next((own for own in TIME_UNITS.items() if least * own[1] >= 1), ("ns", 1e9))
+        return [None if value is None else f"{shown(value * scale)} {unit}".strip() for value in both]
 
     def remarks(self) -> list[str]:
         # The advice on one process has a semicolon of its own.
@@ -54,6 +79,17 @@ class Comparison:
     changes: list[Change]
     # The results are a harness's, whose benchmarks can be summed up in one mean.
     is_suite: bool = False
+    is_strict: bool = False
+
+    @property
+    def exit_status(self) -> int:
+        """That of the command: 1 if anything is slower or fails `strict`, 2 if nothing could be tested, or else 0."""
+        is_tested = any(change.p_adjusted is not None for change in self.changes)
+        if self.is_slower or (self.is_strict and self.is_broken):
+            return 1
+        if not is_tested:
+            return 2
+        return int(self.is_strict and any(change.is_untested for change in self.changes))
 
     @property
     def is_slower(self) -> bool:
@@ -84,13 +120,24 @@ class Comparison:
     def __str__(self) -> str:
         remarks = dict.fromkeys(remark for change in self.changes for remark in change.remarks())
         numbers = {remark: number for number, remark in enumerate(remarks, 1)}
-        headings = [*self.headings, "Verdict", "New / old", "95% interval", "Adjusted p", "n old", "n new"]
+        headings = [
+            *self.headings,
+            "Verdict",
+            "Old",
+            "New",
+            "New / old",
+            "95% interval",
+            "Adjusted p",
+            "n old",
+            "n new",
+        ]
         if numbers:
             headings.append("Notes")
         rows: list[tuple[Any, ...]] = []
         for change in self.changes:
             interval = None if change.low is None else f"{shown(change.low)} to {shown(change.high)}"
-            row = [*change.names, change.verdict, change.ratio, interval, change.p_adjusted, change.n_old, change.n_new]
+            row: list[Any] = [*change.names, change.verdict, *change.values(), change.ratio, interval]
+            row += [change.p_adjusted, change.n_old, change.n_new]
             if numbers:
                 row.append(", ".join(str(numbers[remark]) for remark in change.remarks()))
             rows.append(tuple(row))
@@ -119,10 +166,15 @@ def compare(
     running: bool = False,
     dead: str | Sequence[str] | None = None,
     accept: str | Sequence[str] | None = None,
+    condition: str | None = None,
+    strict: bool = False,
+    higher_is_better: bool | None = None,
+    statistic: str = "median",
 ) -> Comparison:
     """Says what changed between two campaigns, or between two sets of a benchmark harness's results.
 
-    The result prints as a table. Its `changes` are the rows, and `is_slower` says whether anything got slower.
+    The result prints as a table. Its `changes` are the rows, `is_slower` says whether anything got slower, and
+    `exit_status` is that of the command.
 
     Args:
         old: The earlier results: a file, a folder, a glob or a list of those.
@@ -131,7 +183,10 @@ def compare(
         metric: What to compare, such as "B/op" or "t_spawn". The default is a harness's time, or all of Proteo's.
         figure: Also draw each ratio with its interval, to this `.pdf`, `.svg` or `.png`.
         force: Replace the figure if it exists.
-        ignore_errors, repair, dialect, include_negative, running, dead, accept: As for `open`.
+        ignore_errors, repair, dialect, include_negative, running, dead, accept, condition: As for `open`.
+        strict: `exit_status` is also 1 if a benchmark failed, was removed or could not be tested.
+        higher_is_better: Which way a harness's metric is better, where its results do not say.
+        statistic: What stands for one process of a harness: "median" or "min".
     """
     with reading() as (connection, copies):
         options = Source(
@@ -143,6 +198,7 @@ def compare(
             running=running,
             dead=joined(dead),
             accept=accepted(accept),
+            condition=condition,
         )
         sides = [replace(options, paths=copies.paths_of(side)) for side in (old, new)]
         if figure is not None and os.path.exists(figure):
@@ -155,13 +211,20 @@ def compare(
                 "one side is a Proteo campaign and the other a harness's results, so they cannot be compared"
             )
         if are_harnesses.pop():
-            comparison = _of_harnesses(connection, *sides, margin=margin, metric=metric)
+            if others := set(options.given_options()) - {"ignore_errors", "accept"}:
+                raise UsageError(f"{min(others)} is for Proteo's runs, and these are a harness's results")
+            method = {"margin": margin, "metric": metric, "higher_is_better": higher_is_better, "statistic": statistic}
+            comparison = _of_harnesses(connection, *sides, **method)
+            remarks = [skipped_files(connection, side) for side in sides]
         else:
+            if higher_is_better is not None or statistic != "median":
+                raise UsageError("a direction and a statistic are for a harness's results, and these are Proteo's runs")
             comparison = _of_campaigns(connection, *sides, margin=margin, metric=metric)
-            for side, label in zip(sides, ("old", "new"), strict=True):
-                losses = Losses.of(side, connection)
-                for sentence in losses.earlier() + losses.sentences():
-                    say(f"{label}: {sentence}")
+            remarks = [_losses(connection, side) for side in sides]
+        for label, said in zip(("old", "new"), remarks, strict=True):
+            for sentence in said:
+                say(f"{label}: {sentence}")
+    comparison.is_strict = strict
     if figure is not None and comparison.measured():
         _draw(comparison, margin, Path(figure), force)
     return comparison
@@ -177,6 +240,20 @@ def reading() -> Iterator[tuple[duckdb.DuckDBPyConnection, Copies]]:
         copies.remove()
 
 
+def skipped_files(connection: duckdb.DuckDBPyConnection, source: Source) -> list[str]:
+    """A sentence for each file of a harness's that `ignore_errors` skips."""
+    if not source.ignore_errors:
+        return []
+    damaged = f"SELECT filename, reason FROM {call('bench_files', source.paths)} WHERE is_damaged"
+    return [f"skipped {path}: {reason}" for path, reason in connection.execute(damaged).fetchall()]
+
+
+def _losses(connection: duckdb.DuckDBPyConnection, source: Source) -> list[str]:
+    losses = Losses.of(source, connection)
+    losses.copies = count_copies(source, connection)
+    return losses.earlier() + losses.sentences()
+
+
 def is_harness(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
     """Proteo's reader is asked first, as it knows its files by name and need not read them."""
     try:
@@ -186,7 +263,7 @@ def is_harness(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
     if any(file.runs is not None for file in files):
         return False
     try:
-        results = call("bench_runs", source.paths, ignore_errors=source.ignore_errors)
+        results = call("bench_runs", source.paths, ignore_errors=source.ignore_errors, accept=source.accept)
         connection.execute(f"SELECT 1 FROM {results} LIMIT 1").fetchall()
     except duckdb.Error:
         # If a file is named like a table of runs, Proteo's reader has the better reason.
@@ -197,28 +274,25 @@ def is_harness(connection: duckdb.DuckDBPyConnection, source: Source) -> bool:
     return True
 
 
-def _of_harnesses(
-    connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float, metric: str | None
-) -> Comparison:
-    compared = call(
-        "iter.bench_compare", old.paths, new.paths, margin=margin, ignore_errors=old.ignore_errors, metric=metric
-    )
-    query = f"SELECT [benchmark, params], {FIGURES}, has_failed FROM {compared}"
+def _of_harnesses(connection: duckdb.DuckDBPyConnection, old: Source, new: Source, **method: object) -> Comparison:
+    compared = call("iter.bench_compare", old.paths, new.paths, **old.given_options(), **method)
+    query = f"SELECT [benchmark, params], {FIGURES}, has_failed, old_value, new_value, unit FROM {compared}"
     return replace(_comparison(connection, ["Benchmark", "Params"], query), is_suite=True)
 
 
 def _of_campaigns(
     connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float, metric: str | None
 ) -> Comparison:
-    if metric is not None and metric not in TIMERS:
-        raise UsageError(f"the metric must be one of {', '.join(TIMERS)}, not {metric!r}")
-    compared = call("iter.compare_campaigns", old.paths, new.paths, margin=margin, **old.options())
+    if metric is not None:
+        Analyses(connection, old).ensure_metric(metric)
+    compared = call("iter.compare_campaigns", old.paths, new.paths, margin=margin, metric=metric, **old.options())
     # The workload and the setup are named only where the other columns do not tell the rows apart.
     runs = """CASE WHEN count(*) OVER (PARTITION BY cell, variant, metric) > 1
         THEN concat_ws('; ', campaign, workload, setup) ELSE '' END"""
-    query = f"SELECT [{runs}, cell, variant_name, metric], {FIGURES} FROM {compared}"
-    if metric:
-        query += f" WHERE metric = {literal(metric)}"
+    unit = r"CASE WHEN regexp_full_match(metric, 't_\w+') THEN 's' END"
+    query = (
+        f"SELECT [{runs}, cell, variant_name, metric], {FIGURES}, false, old_value, new_value, {unit} FROM {compared}"
+    )
     return _comparison(connection, ["Runs", "Cell", "Variant", "Metric"], query)
 
 

@@ -2,19 +2,25 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
 
 from iter_expand._core.errors import UsageError
-from iter_expand._core.source import Paths
+from iter_expand._core.output import say
+from iter_expand._core.source import Paths, Source
 from iter_expand._core.sql import call, value_of
 from iter_expand._study.choices import FEWEST_RUNS
-from iter_expand._study.comparison import reading
+from iter_expand._study.comparison import reading, skipped_files
 from iter_expand._study.printed import Printed, shown
 
 # As in `size=15/align=0, procs=8`, or in Google Benchmark's `size:15/threads:4`.
 NEXT_PARAMETER = r"(?:, |/)(?=[\w.-]+[=:]|#\d+$)"
+
+
+# By whether it ties with the best.
+OUTCOMES = {True: "tied", False: "worse", None: "not tested"}
 
 
 class Result(NamedTuple):
@@ -24,33 +30,47 @@ class Result(NamedTuple):
     params: str
     file: str
     has_failed: bool
+    metadata: dict[str, str]
 
     def parameters(self) -> dict[str, str]:
         """Each parameter as it is written, by its name."""
+        # pytest's id has only the values. An object among them prints with an address, which no two runs share.
+        named = {key[7:]: value for key, value in self.metadata.items() if key.startswith("params.")}
+        if self.harness == "pytest_benchmark" and named:
+            return {key: f"{key}={re.sub(' at 0x[0-9a-fA-F]+', '', value)}" for key, value in named.items()}
         return {re.split("[=:]", part)[0]: part for part in re.split(NEXT_PARAMETER, self.params) if part}
 
 
-def contest(source: Paths, by: str, metric: str, ignore_errors: bool) -> Printed:
+def contest(paths: Paths, options: Source, by: str, metric: str, higher_is_better: bool | None) -> Printed:
     with reading() as (connection, copies):
-        paths = copies.paths_of(source)
-        listed = f"""SELECT run_id, harness, benchmark, params, file, status = 'error' OR n_failed > 0
-            FROM {call("bench_runs", paths, ignore_errors=ignore_errors)}"""
+        source = replace(options, paths=copies.paths_of(paths))
+        listed = f"""SELECT run_id, harness, benchmark, params, file, status = 'error' OR n_failed > 0, metadata
+            FROM {call("bench_runs", source.paths, **source.given_options())}"""
         results = list(map(Result._make, connection.execute(listed).fetchall()))
+        for sentence in skipped_files(connection, source):
+            say(sentence)
         entries = _entries(results, by)
-        _store_values(connection, paths, metric, ignore_errors)
+        _store_values(connection, source, metric)
         connection.execute(
             """CREATE TEMP TABLE entered AS SELECT cell, variant, value
             FROM (SELECT unnest(?) AS run_id, unnest(?) AS cell, unnest(?) AS variant)
             LEFT JOIN measured USING (run_id)""",
             [list(entries), *map(list, zip(*entries.values(), strict=True))],
         )
-        is_rate = bool(value_of(connection, "SELECT bool_or(is_rate) FROM measured"))
+        if higher_is_better is None:
+            ways = value_of(connection, "SELECT list_distinct(list(is_higher_better)) FROM measured")
+            if len(ways) != 1:
+                raise UsageError(
+                    f"the results do not say which way {metric} is better; give higher_is_better=True or false"
+                )
+            [higher_is_better] = ways
         unit = value_of(connection, "SELECT min(unit) FROM measured")
-        standings = connection.execute(f"FROM {call('iter.contest', 'entered', higher_is_better=is_rate)}").fetchall()
+        contested = call("iter.contest", "entered", higher_is_better=higher_is_better)
+        standings = connection.execute(f"FROM {contested}").fetchall()
     failed = {entries[result.run_id] for result in results if result.has_failed and result.run_id in entries}
     rows = []
     for cell, variant, n, median, rank, is_tied, ratio, low, high in standings:
-        outcome = "no value" if rank is None else "best" if rank == 1 else "tied" if is_tied else "worse"
+        outcome = "no value" if rank is None else "best" if rank == 1 else OUTCOMES[is_tied]
         if (cell, variant) in failed:
             outcome = "failed" if rank is None else f"{outcome}; some runs failed"
         interval = f"{shown(low)} to {shown(high)}" if low and rank != 1 else None
@@ -71,40 +91,52 @@ def _entries(results: list[Result], by: str) -> dict[int, tuple[str, str]]:
     """The cell and the variant of each result that has the parameter."""
     entries = {}
     seen: Counter[tuple[str, str]] = Counter()
-    commands: dict[tuple[str, int], str] = {}
+    commands: dict[tuple[str, int], list[tuple[Result, str]]] = {}
     for result in results:
         parameters = result.parameters()
         if by in parameters:
             variant = parameters.pop(by)[len(by) + 1 :]
             others = ", ".join(parameters.values())
-            name = result.benchmark
+            entries[result.run_id] = (f"{result.benchmark} {others}".strip(), variant)
             if result.harness == "hyperfine":
                 # The value is part of the command, so commands are matched by their order.
                 seen[result.file, result.params] += 1
-                template = name.replace(variant, f"{{{by}}}") if name.count(variant) == 1 else name
-                name = commands.setdefault((others, seen[result.file, result.params]), template)
-            entries[result.run_id] = (f"{name} {others}".strip(), variant)
+                commands.setdefault((others, seen[result.file, result.params]), []).append((result, variant))
         elif by == "benchmark":
             entries[result.run_id] = (result.params, result.benchmark)
+    for (others, _), alike in commands.items():
+        template = _template([(result.benchmark, variant) for result, variant in alike], f"{{{by}}}")
+        entries |= {result.run_id: (f"{template} {others}".strip(), variant) for result, variant in alike}
     if not entries:
         names = sorted({name for result in results for name, part in result.parameters().items() if name != part})
         raise UsageError(f"no result has the parameter {by!r}; --by takes {', '.join([*names, 'benchmark'])}")
     return entries
 
 
-def _store_values(connection: duckdb.DuckDBPyConnection, paths: Paths, metric: str, ignore_errors: bool) -> None:
-    """As the table `measured`, with a row for each process."""
-    values = call("bench_expand", paths, ignore_errors=ignore_errors)
+def _template(commands: list[tuple[str, str]], placeholder: str) -> str:
+    """What hyperfine was given, from the commands that it made of it, each with its value."""
+    command, value = commands[0]
+    starts = [start for start in range(len(command) + 1) if command.startswith(value, start)]
+    candidates = [command[:start] + placeholder + command[start + len(value) :] for start in starts]
+    for template in [*candidates, command.replace(value, placeholder)]:
+        if all(template.replace(placeholder, own) == made for made, own in commands):
+            return template
+    return command
+
+
+def _store_values(connection: duckdb.DuckDBPyConnection, source: Source, metric: str) -> None:
+    """As the table `measured`, with a row for each process. A benchmark's own time is in seconds, even if a rate."""
+    values, runs = (call(own, source.paths, **source.given_options()) for own in ("bench_expand", "bench_runs"))
     connection.execute(
         f"""CREATE TEMP TABLE measured AS
-        SELECT run_id, median(coalesce(seconds, value)) AS value,
-            count(seconds) = 0 AND iter_is_rate(min(metric), min(unit)) AS is_rate,
-            CASE WHEN count(seconds) > 0 THEN 's' ELSE min(unit) END AS unit
-        FROM {values} WHERE metric = $1 AND NOT is_warmup AND (seconds IS NOT NULL OR metric <> 'time')
+        SELECT run_id, median(CASE WHEN is_time THEN seconds ELSE value END) AS value,
+            any_value(higher_is_better AND NOT is_time) AS is_higher_better, min(if(is_time, 's', unit)) AS unit
+        FROM (SELECT *, metric = 'time' OR (seconds IS NOT NULL AND unit NOT LIKE 'ops/%') AS is_time FROM {values})
+        WHERE iter_metric_name(metric) = iter_metric_name($1) AND NOT is_warmup AND (seconds IS NOT NULL OR NOT is_time)
         GROUP BY run_id, process_idx
         UNION ALL
-        SELECT run_id, median_seconds, false, 's' FROM {call("bench_runs", paths, ignore_errors=ignore_errors)}
-        WHERE status = 'summary_only' AND $1 = 'time'""",
+        SELECT run_id, median_seconds, false, 's' FROM {runs}
+        WHERE status = 'summary_only' AND iter_metric_name($1) = 'time'""",
         [metric],
     )
     if not value_of(connection, "SELECT count(*) FROM measured"):

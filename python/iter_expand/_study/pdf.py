@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import duckdb
 from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
@@ -12,11 +13,11 @@ from matplotlib.figure import Figure
 
 from iter_expand._core.output import counted
 from iter_expand._core.workers import progress
-from iter_expand._study.choices import FEWEST_RUNS, METRICS, NothingToShow
+from iter_expand._study.choices import NothingToShow
 from iter_expand._study.figures import Form, draw
 from iter_expand._study.figures.style import SETTINGS
 from iter_expand._study.printed import Printed, as_text
-from iter_expand._study.report import Heading, Report, Text
+from iter_expand._study.report import MISPAIRED, Heading, Report, Text, is_mispairing
 from iter_expand._study.study import Study
 
 MOST_PANELS = 8
@@ -30,13 +31,7 @@ TITLES = {
     "timeline": "Iteration time across a resize",
     "stages": "Stages",
 }
-WINNERS = """
-SELECT cell, max(variant_name) FILTER (chosen), max(median) FILTER (chosen), max(n) FILTER (chosen),
-    CASE WHEN max(n_ranked) = 1 THEN 'the only variant that ran'
-        WHEN min(n) < ? THEN 'too few runs to test'
-        ELSE coalesce('ties with ' || string_agg(variant_name, ', ' ORDER BY rank)
-            FILTER (tied_with_best AND NOT chosen), 'wins alone') END
-FROM {winners} WHERE rank IS NOT NULL GROUP BY np, nc, cell ORDER BY np, nc"""
+WINNERS = "SELECT cell, variant_name, median, n, contest FROM {winners}"
 A4_INCHES = (8.27, 11.69)
 MARGIN_INCHES = 0.8
 TOP_INCHES = A4_INCHES[1] - MARGIN_INCHES
@@ -50,11 +45,11 @@ def _elements(report: Report) -> Iterator[Text | Figure]:
     yield Heading(1, report.title)
     yield from report.measured()
     yield from report.left_out()
-    studies = report.studies(report.choices.metric)
+    studies = report.studies
     for number, study in enumerate(progress(studies[:MOST_PANELS], "figures"), 1):
         heading = f"Panel {number} of {len(studies)}: {counted(study.panel.runs, 'run')}"
         yield Heading(2, heading if len(studies) > 1 else "Results")
-        yield from [report.analyses.describe(study.panel), *study.coding_advice()]
+        yield from [str(study.panel), *study.coding_advice()]
         yield from _results(study)
     if len(studies) > MOST_PANELS:
         rest = len(studies) - MOST_PANELS
@@ -70,8 +65,12 @@ def _results(study: Study) -> Iterator[Text | Figure]:
             yield figure
         except NothingToShow as reason:
             yield f"Not drawn: {reason}."
-        if kind == "heatmap" and (winners := study.rows(WINNERS, FEWEST_RUNS)):
-            yield Printed(["Cell", "Variant", f"Median {METRICS[study.metric]} (s)", "n", "Contest"], winners)
+        except duckdb.Error as error:
+            if not is_mispairing(error):
+                raise
+            yield MISPAIRED
+        if kind == "heatmap" and (winners := study.rows(WINNERS)):
+            yield Printed(["Cell", "Variant", f"Median {study.metric_in_words}{study.unit}", "n", "Contest"], winners)
 
 
 def write_pdf(report: Report, path: Path) -> None:

@@ -1,23 +1,27 @@
-"""What a person must know of a campaign. `explorer` makes a page of it, and `pdf` puts it on paper."""
+"""What a person must know of a campaign. `page` makes a page of it, and `pdf` puts it on paper."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
+from functools import cached_property
 from typing import NamedTuple
+
+import duckdb
 
 from iter_expand._core.errors import UsageError
 from iter_expand._core.losses import Losses
 from iter_expand._core.output import counted, sentence
-from iter_expand._core.sql import Rows
 from iter_expand._core.version import __version__
+from iter_expand._study import captions
 from iter_expand._study.analyses import Analyses
 from iter_expand._study.choices import Choices
 from iter_expand._study.printed import Printed
-from iter_expand._study.study import Study, unknown, variant_names
+from iter_expand._study.study import Study, all_studies, unknown, variant_names
 
 MOST_FINDINGS = 50
 MOST_WORKLOADS = 8
+MISPAIRED = "The iterations are not shown, as the repetitions of some files are mispaired. The findings say which."
 
 
 class Heading(NamedTuple):
@@ -28,6 +32,11 @@ class Heading(NamedTuple):
 Text = Heading | str | Printed
 
 
+def is_mispairing(error: duckdb.Error) -> bool:
+    """The timers of such runs are sound, so a report shows those."""
+    return "mispaired_repetitions" in str(error)
+
+
 @dataclass
 class Report:
     analyses: Analyses
@@ -36,28 +45,31 @@ class Report:
     choices: Choices
 
     def __post_init__(self) -> None:
+        self.analyses.ensure_metric(self.choices.metric)
         baseline = self.choices.baseline
-        studies = self.studies(self.choices.metric)
         # A panel may lack the baseline, but not all.
-        if baseline is not None and not any(study.called(baseline) for study in studies):
-            raise UsageError(unknown("variant", baseline, variant_names(studies)))
+        if baseline is not None and not any(study.called(baseline) for study in self.studies):
+            raise UsageError(unknown("variant", baseline, variant_names(self.studies)))
 
-    def studies(self, metric: str) -> list[Study]:
-        choices = replace(self.choices, metric=metric)
-        return [Study(self.analyses, panel, choices) for panel in self.analyses.panels(metric)]
+    @cached_property
+    def studies(self) -> list[Study]:
+        return all_studies(self.analyses, self.choices)
 
     def measured(self) -> Iterator[Text]:
         yield Heading(2, "What was measured")
-        studies = self.studies("t_malleability")
+        studies = all_studies(self.analyses, replace(self.choices, metric="t_malleability"))
+        if not studies:
+            yield sentence(self.analyses.source.why_empty())
         for study in studies[:MOST_WORKLOADS]:
             panel = study.panel
             extent = f"{counted(panel.runs, 'run')} of {counted(len(study.all_variants), 'variant')}"
             extent += f" in {counted(len(panel.cells), 'cell')}"
             name = f"{panel.campaign}: " if panel.campaign else ""
-            yield f"{name}{extent}. An iteration is {self.analyses.work_of(panel)}."
+            yield f"{name}{extent}. An iteration is {panel.work}."
         if len(studies) > MOST_WORKLOADS:
             yield f"And {len(studies) - MOST_WORKLOADS} more workloads, with fewer runs."
         yield self._origin()
+        yield from captions.of_source(replace(self.analyses.source, accept=None))
         for step in self.losses.history:
             yield sentence(str(step))
 
@@ -74,50 +86,37 @@ class Report:
         return f"{origin}. Reported on {datetime.now(timezone.utc):%Y-%m-%d} by iter-expand {__version__}."
 
     def left_out(self) -> Iterator[Text]:
-        rows = self.analyses.rows
-        [(kept, negative)] = rows(
-            "SELECT count(*) FILTER (NOT is_excluded), count(*) FILTER (is_excluded) FROM {run_variants}"
+        runs = self.analyses.rows(
+            """SELECT campaign, count(*) FILTER (NOT is_excluded), count(*) FILTER (is_excluded)
+            FROM {run_variants} SEMI JOIN {counted_runs} USING (run_id) GROUP BY ALL ORDER BY ALL"""
         )
         reasons = self.losses.earlier() + self.losses.sentences()
-        if negative:
-            reasons.append(f"left out {counted(negative, 'run')} with a negative timer")
+        for campaign, _, negative in runs:
+            if negative:
+                of_campaign = f" of {campaign}" if campaign else ""
+                reasons.append(f"left out {counted(negative, 'run')}{of_campaign} with a negative timer")
+        if self.choices.rules.drop_outliers:
+            reasons.append("each metric's outliers are dropped from its statistics")
         yield Heading(2, "Runs left out")
-        analysed = f"{kept} of {counted(self.losses.runs, 'run')} are analysed."
+        analysed = f"{sum(kept for _, kept, _ in runs)} of {counted(self.losses.runs, 'run')} are analysed."
         yield analysed if reasons else f"{analysed} None is left out."
         yield from map(sentence, reasons)
-        for study in self.studies(self.choices.metric)[:MOST_WORKLOADS]:
+        for study in self.studies[:MOST_WORKLOADS]:
             for remark in study.too_few():
                 yield f"{study.panel.campaign}: {remark}" if study.panel.campaign else remark
-        gaps = rows("SELECT replace(gap, '_', ' '), count(*) FROM {campaign_gaps} GROUP BY ALL ORDER BY ALL")
-        [(warnings,)] = rows("SELECT count(*) FROM {findings} WHERE severity = 'warning'")
-        if found := [f"{gap} ({count})" for gap, count in [*gaps, ("warnings", warnings)] if count]:
+        card = self.analyses.card("findings")
+        kinds = f"SELECT replace(kind, '_', ' '), count(*) FROM {card} GROUP BY ALL ORDER BY ALL"
+        if found := [f"{kind} ({count})" for kind, count in self.analyses.fetch(kinds)]:
             yield f"Listed under Findings: {', '.join(found)}."
-        mixed = "SELECT replace(sizes, '>', '→'), detail FROM {campaign_gaps} WHERE gap = 'mixed_sources' LIMIT 3"
-        for sizes, detail in rows(mixed):
-            yield f"Runs that clearly differ are pooled in {sizes}: {detail}."
 
     def findings(self) -> Iterator[Text]:
         yield Heading(2, "Findings")
-        findings = self.analyses.rows(
-            """SELECT severity, check_name, parse_filename(filename), run_id, group_idx, detail
-            FROM {findings} ORDER BY severity, run_id"""
-        )
-        yield from _listed(
-            ["Severity", "Check", "File", "Run", "Group", "Detail"], findings, "No errors and no warnings."
-        )
-        gaps = self.analyses.rows(
-            "SELECT gap, replace(sizes, '>', '→'), variant_name, n, expected, run_id, duplicate_of FROM {campaign_gaps}"
-        )
-        yield from _listed(
-            ["Gap", "Processes", "Variant", "Runs", "Expected", "Run", "Copy of"], gaps, "No gaps and no duplicates."
-        )
+        rows = self.analyses.fetch(f"FROM {self.analyses.card('findings')}")
+        headings = ["Severity", "Kind", "Campaign", "Place", "Run", "Detail"]
+        yield Printed(headings, rows[:MOST_FINDINGS]) if rows else "No errors, warnings, gaps or duplicates."
+        if len(rows) > MOST_FINDINGS:
+            yield f"And {len(rows) - MOST_FINDINGS} more."
 
 
 def _day(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, timezone.utc):%Y-%m-%d}"
-
-
-def _listed(headings: list[str], rows: Rows, if_empty: str) -> Iterator[Text]:
-    yield Printed(headings, rows[:MOST_FINDINGS]) if rows else if_empty
-    if len(rows) > MOST_FINDINGS:
-        yield f"And {len(rows) - MOST_FINDINGS} more."

@@ -30,6 +30,11 @@ class Progress:
     age: float | None = None
 
 
+def as_counted(source: Source) -> Source:
+    """Runs are counted as `convert` would count them or, if no option says what became of a job, with `running`."""
+    return replace(source, running=source.running or not (source.repair or source.dead), ignore_errors=True)
+
+
 def status(
     connection: duckdb.DuckDBPyConnection,
     source: Source,
@@ -38,13 +43,11 @@ def status(
     metric: str,
     planned: list[int] | str | None,
 ) -> dict[Id, Progress]:
-    """Runs are counted as `convert` would with the same options or, if none says what became of a job, with `running`."""
-    is_running = source.running or not (source.repair or source.dead)
-    source = replace(source, running=is_running, ignore_errors=True)
+    source = as_counted(source)
     ids: dict[Id, Progress] = defaultdict(Progress)
     runs = f"""SELECT campaign, config_id,
         count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
-        FROM {source.rows("groups")} WHERE group_idx = 0 GROUP BY ALL"""
+        FROM {source.rows("run_facts")} ANTI JOIN {source.rows("copies")} USING (run_id) GROUP BY ALL"""
     for campaign, config_id, sound, negative in connection.execute(runs).fetchall():
         if config_id is None:
             raise UsageError("these runs have no ids, which only raw results and their copies keep; use `check`")
@@ -87,9 +90,10 @@ def _for_margin(connection: duckdb.DuckDBPyConnection, source: Source, margin: f
     """Of an id with several resizes, the one that needs most counts."""
     more = f"""SELECT own.campaign, config_id, max(needed - n)
         FROM {source.rows("resizes")} AS own
-        JOIN {source.rows("repetitions_needed", margin=margin)} AS pooled USING (workload, np, nc, variant)
-        WHERE metric = ? AND pooled.campaign IS NOT DISTINCT FROM own.campaign
+        JOIN {source.rows("repetitions_needed", margin=margin, metric=metric)} AS pooled
+            USING (workload, np, nc, variant)
+        WHERE pooled.campaign IS NOT DISTINCT FROM own.campaign
             AND pooled.setup IN (own.setup, own.conditions, concat_ws(', ', own.plan, own.conditions))
         GROUP BY ALL"""
-    found = connection.execute(more, [metric]).fetchall()
+    found = connection.execute(more).fetchall()
     return {(campaign, config_id): count or 0 for campaign, config_id, count in found}

@@ -9,39 +9,10 @@ from iter_expand._core.errors import UsageError
 from iter_expand._core.output import counted
 from iter_expand._core.sql import Rows, literal
 from iter_expand._study.analyses import Analyses, Panel, views_in
-from iter_expand._study.choices import DIRECTIONS, EQUAL_PROGRESS, FEWEST_RUNS, Choices, NothingToShow
-from iter_expand._study.variants import Variant
+from iter_expand._study.choices import DIRECTIONS, FEWEST_RUNS, Choices, NothingToShow
+from iter_expand._study.looks import Variant
 
 MOST_NAMED_CELLS = 6
-KEYS = "np, nc, cell, direction, variant, variant_name"
-# What figures and tables read, for the chosen metric. Each is a query like those that `Study.rows` takes.
-DERIVED = {
-    "values": f"""SELECT {KEYS}, run_id, resize_idx, value FROM {{resize_metrics}}
-        JOIN (SELECT {KEYS} FROM {{variants}}) USING (np, nc, variant) WHERE metric = $metric AND value IS NOT NULL""",
-    "summary": "FROM {resize_summary} WHERE metric = $metric",
-    "ratios": "FROM {speedups} WHERE metric = $metric",
-    "winners": "FROM {best_variants} WHERE metric = $metric",
-}
-# No run records the time to equal progress. It is a run's resize time, plus its variant's time to catch up.
-OF_EQUAL_PROGRESS = {
-    "values": f"""SELECT {KEYS}, run_id, resize_idx, value + catching_up AS value FROM {{resize_metrics}}
-        JOIN (SELECT {KEYS}, t_equal_progress - t_malleability AS catching_up FROM {{equal_progress}})
-            USING (np, nc, variant)
-        WHERE metric = 't_malleability' AND value + catching_up IS NOT NULL""",
-    "summary": f"SELECT {KEYS}, unnest(iter_describe(list(value))) FROM {{values}} GROUP BY {KEYS}",
-    "ratios": """SELECT own.*, base.variant AS baseline, base.variant_name AS baseline_name, base.n AS baseline_n,
-            base.median / nullif(own.median, 0) AS speedup,
-            iter_ratio_interval(speedup, own.log_median_se, base.log_median_se).low AS ci_low,
-            iter_ratio_interval(speedup, own.log_median_se, base.log_median_se).high AS ci_high
-        FROM {summary} AS own JOIN {summary} AS base ON base.cell = own.cell AND base.variant <> own.variant""",
-}
-# For a contest that no view holds: of that metric, or among some of the variants.
-OWN_WINNERS = f"""SELECT {KEYS}, n, median, verdict.*, verdict.rank = 1 AS chosen FROM (
-        SELECT cell, unnest(list(variant ORDER BY variant)) AS variant,
-            unnest(iter_contest(list(sample ORDER BY variant), 'ranks', 0.05, 0)) AS verdict
-        FROM (SELECT cell, variant, list(value) AS sample FROM {{values}} GROUP BY ALL HAVING median(value) > 0)
-        GROUP BY cell
-    ) JOIN {{summary}} USING (cell, variant)"""
 
 
 @dataclass
@@ -49,38 +20,58 @@ class Study:
     analyses: Analyses
     panel: Panel
     choices: Choices
+    all_variants: list[Variant]
+    # Beside another campaign, a short name may stand for another variant there.
+    needs_full_names: bool = False
 
     @property
     def metric(self) -> str:
         return self.choices.metric
 
+    @property
+    def metric_in_words(self) -> str:
+        named = self.analyses.metrics.get(self.metric)
+        return named.words if named else self.metric
+
+    @property
+    def metric_as_heading(self) -> str:
+        return self.metric_in_words.capitalize() if self.metric in self.analyses.metrics else self.metric
+
+    @property
+    def unit(self) -> str:
+        """To follow a heading. That of an expression is not known."""
+        return " (s)" if self.metric in self.analyses.metrics else ""
+
     def rows(self, query: str, *parameters: object) -> Rows:
-        """In the query, `{name}` is this panel's rows of a view or of `DERIVED`, and `$metric` the metric."""
-        return self.analyses.connection.execute(self._expanded(query), parameters).fetchall()
+        """In the query, `{name}` is this panel's rows of that view, for the chosen metric and variants.
 
-    def _expanded(self, query: str) -> str:
-        derived = dict(DERIVED)
-        if self.metric == EQUAL_PROGRESS:
-            derived |= OF_EQUAL_PROGRESS
-        if self.metric == EQUAL_PROGRESS or self.choices.variants:
-            derived["winners"] = OWN_WINNERS
-        relations = {
-            name: f"({self._expanded(derived[name])})" if name in derived else self._scoped(name)
-            for name in views_in(query)
-        }
-        return query.replace("$metric", literal(self.metric)).format_map(relations)
+        Besides, `{winners}` is the report's card, `{values}` is `resize_metrics` with its cell, `{timers}` is
+        `resize_summary` of all timers, and `{counted}` is the rows of `run_variants` that the analyses count.
+        """
+        relations = {name: self._scoped(name) for name in views_in(query)}
+        return self.analyses.connection.execute(query.format_map(relations), parameters).fetchall()
 
-    def _scoped(self, view: str) -> str:
-        column = "series" if view in ("stage_breakdown", "speedup_range") else "setup"
-        within = self.panel.condition(column)
-        if view == "resize_metrics" and self.choices.variants:
-            within += f" AND list_contains({literal(list(self.variants))}::VARCHAR[], variant)"
-        return f"(FROM {self.analyses.relation(view)} WHERE {within})"
+    def options(self, view: str) -> dict[str, object]:
+        """A view that sets variants against a baseline or a twin needs that one too, shown or not."""
+        labels = list(self.variants) if self.choices.variants and view not in ("alpha", "variants") else []
+        if labels and view in ("speedups", "speedup_range"):
+            labels.append(self.baseline().variant)
+        return {"metric": self.metric, "variants": sorted(set(labels)) or None}
 
-    @cached_property
-    def all_variants(self) -> list[Variant]:
-        query = f"SELECT {', '.join(Variant._fields)} FROM {{variants}} GROUP BY ALL ORDER BY min(variant_idx)"
-        return list(map(Variant._make, self.rows(query)))
+    def _scoped(self, name: str) -> str:
+        analyses, options = self.analyses, self.options(name)
+        if name == "counted":
+            runs, ids = self._scoped("run_variants"), analyses.relation("counted_runs")
+            return f"(FROM {runs} SEMI JOIN {ids} USING (run_id) WHERE NOT is_excluded)"
+        if name == "winners":
+            plan = "" if self.panel.plan is None else f" AND plan = {literal(self.panel.plan)}"
+            return f"(FROM {analyses.card(name, **options)} WHERE panel = {self.panel.panel}{plan})"
+        if name == "values":
+            return f"(SELECT np || '→' || nc AS cell, * FROM {self._scoped('resize_metrics')} WHERE value IS NOT NULL)"
+        if name == "timers":
+            name, options = "resize_summary", options | {"metric": None}
+        column = "series" if name in ("stage_breakdown", "speedup_range") else "setup"
+        return f"(FROM {analyses.relation(name, **options)} WHERE {self.panel.condition(column)})"
 
     @cached_property
     def variants(self) -> dict[str, Variant]:
@@ -94,7 +85,17 @@ class Study:
         return [own for own in self.all_variants if own.is_called(name) or self.name(own) == name]
 
     def name(self, variant: Variant) -> str:
-        return next((new for old, new in self.choices.rename.items() if variant.is_called(old)), variant.full_name)
+        usual = variant.full_name if self.needs_full_names else variant.variant_name
+        return next((new for old, new in self.choices.rename.items() if variant.is_called(old)), usual)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of all its variants, by their labels."""
+        return {own.variant: self.name(own) for own in self.all_variants}
+
+    def name_of_run(self, labels: str) -> str:
+        """A run has a variant for each resize."""
+        return "; ".join(self.names.get(label, label) for label in labels.split("; "))
 
     @cached_property
     def all_cells(self) -> dict[str, str]:
@@ -119,7 +120,7 @@ class Study:
         return sorted(kept, key=lambda row: (cells[row[0]], variants[row[1]]))
 
     def baseline(self) -> Variant:
-        """The one asked for. Otherwise the one that shares most cells with another variant, and of those the first."""
+        """The one asked for. Otherwise, of those that meet a rival in what is shown, the engine's first."""
         if not self.all_variants:
             raise NothingToShow("no run has a resize")
         if self.choices.baseline is not None:
@@ -128,19 +129,17 @@ class Study:
             raise NothingToShow(unknown("variant", self.choices.baseline, variant_names([self])))
         entered = self.shown("SELECT cell, variant FROM {variants}")
         sizes = Counter(cell for cell, _ in entered)
-        contests = Counter(variant for cell, variant in entered if sizes[cell] > 1)
-        if not contests:
-            return self.all_variants[0]
-        return max(self.variants.values(), key=lambda own: contests[own.variant])
+        rivals = [self.variants[variant] for cell, variant in entered if sizes[cell] > 1]
+        return min(rivals or self.all_variants, key=lambda own: own.baseline_rank)
 
     def without_metric(self) -> NothingToShow:
-        recorded = self.rows("SELECT DISTINCT metric FROM {resize_summary} WHERE max > 0 ORDER BY metric")
+        recorded = self.rows("SELECT DISTINCT metric FROM {timers} WHERE max > 0 ORDER BY metric")
         others = f"; these runs have {', '.join(metric for (metric,) in recorded)}" if recorded else ""
         return NothingToShow(f"no resize has a {self.metric} above 0{others}")
 
     def too_few(self) -> list[str]:
         """A sentence, if some cell that is shown has a variant with too few runs."""
-        found = self.shown(f"SELECT cell, variant FROM {{summary}} WHERE n < {FEWEST_RUNS}")
+        found = self.shown(f"SELECT cell, variant FROM {{resize_summary}} WHERE n < {FEWEST_RUNS}")
         cells = list(dict.fromkeys(cell for cell, _ in found))
         if not cells:
             return []
@@ -153,29 +152,37 @@ class Study:
         [(negative,)] = self.rows("SELECT count(*) FROM {run_variants} WHERE is_excluded")
         if negative:
             said.append(f"left out {counted(negative, 'run')} with a negative timer")
-        panels = self.analyses.panels(self.metric)
+        panels = self.analyses.panels(self.choices.uses("t_total"))
         if self.choices.campaigns:
             panels = [panel for panel in panels if panel.campaign == self.panel.campaign]
         if len(panels) > 1 and self.choices.panel is None and self.choices.run is None:
             said.append(
                 f"the runs form {len(panels)} panels that cannot be compared. This is panel "
-                f"{panels.index(self.panel) + 1} ({self.analyses.describe(self.panel)}); choose another with panel=N"
+                f"{panels.index(self.panel) + 1} ({self.panel}); choose another with panel=N"
             )
         return said
 
     def coding_advice(self) -> list[str]:
-        if not self.rows("SELECT 1 FROM {variants} WHERE coding IS NULL AND regexp_matches(full_name, '[SR]S=')"):
+        if not any(own.has_codes for own in self.all_variants):
             return []
         return [
             "The runs do not show how their strategies are coded. Give --dialect C or D for names in place of codes."
         ]
 
 
+def all_studies(analyses: Analyses, choices: Choices) -> list[Study]:
+    """One for each panel."""
+    variants = analyses.variants_by_panel()
+    panels = analyses.panels(choices.uses("t_total"))
+    return [Study(analyses, panel, choices, variants.get(panel.panel, [])) for panel in panels]
+
+
 def studies_of(analyses: Analyses, choices: Choices) -> list[Study]:
     """One for each campaign that is chosen, or else one in all: the largest panel that has what is chosen."""
-    studies = [Study(analyses, panel, choices) for panel in analyses.panels(choices.metric)]
+    analyses.ensure_metric(choices.metric)
+    studies = all_studies(analyses, choices)
     if not studies:
-        raise UsageError("the source has no runs")
+        raise UsageError(analyses.source.why_empty())
     _require("campaign", choices.campaigns, [study.panel.campaign for study in studies if study.panel.campaign])
     groups = [[study for study in studies if study.panel.campaign == name] for name in choices.campaigns] or [studies]
     if choices.panel is not None:
@@ -184,8 +191,12 @@ def studies_of(analyses: Analyses, choices: Choices) -> list[Study]:
             raise UsageError(f"the panel must be from 1 to {most}, not {choices.panel}")
         groups = [[group[choices.panel - 1]] for group in groups]
     candidates = [study for group in groups for study in group]
+    names = {(own.variant, own.variant_name) for study in candidates for own in study.all_variants}
+    if len(groups) > 1 and not len(names) == len(dict(names)) == len({name for _, name in names}):
+        for study in candidates:
+            study.needs_full_names = True
     if choices.cells or choices.directions:
-        _require("cell", choices.cells, [cell for study in candidates for cell in study.all_cells])
+        _require("cell", choices.cells, [cell for study in candidates for cell in study.panel.cells])
         ways = {way for study in candidates for way in study.all_cells.values()}
         _require("direction", choices.directions, [way for way in DIRECTIONS if way in ways])
     for name in [*choices.variants, *choices.rename]:

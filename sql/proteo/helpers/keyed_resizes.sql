@@ -2,6 +2,7 @@
 -- hash() follows the collation, so the user's own text goes in as bytes.
 -- Option: include_negative BOOLEAN := false
 SELECT *,
+    hash(encode(campaign)) AS campaign_key,
     hash(encode(campaign), workload, conditions, np, nc) AS cell_key,
     hash(encode(campaign), workload, conditions, np, nc, variant) AS variant_key,
     hash(plan) AS plan_key,

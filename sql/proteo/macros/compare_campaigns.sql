@@ -20,26 +20,28 @@
 -- cell: The processes before and after the resize, as 2→8
 -- variant_name: The variant in the fewest words that tell it from the others of both sides
 -- n_excluded: Resizes of both sides that were left out, as their runs have a negative timer
-CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false, running := false, dead := NULL, accept := NULL) AS TABLE
+-- old_value: The geometric mean of the old side
+-- new_value: That of the new side
+CREATE MACRO compare_campaigns(old, new, margin := 0.05, ignore_errors := false, repair := false, dialect := NULL, include_negative := false, running := false, dead := NULL, accept := NULL, condition := NULL, metric := NULL) AS TABLE
 WITH __iter_observed AS (
-    SELECT false AS is_new, * FROM iter.main.resize_metrics(
-        old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead, accept := accept
+    SELECT false AS is_new, * FROM $database.main.resize_metrics(
+        $old, ignore_errors := $ignore_errors, repair := $repair, dialect := $dialect, include_negative := $include_negative,
+        running := $running, dead := $dead, accept := $accept, condition := $condition, metric := $metric
     )
     UNION ALL
-    SELECT true, * FROM iter.main.resize_metrics(
-        new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead, accept := accept
+    SELECT true, * FROM $database.main.resize_metrics(
+        $new, ignore_errors := $ignore_errors, repair := $repair, dialect := $dialect, include_negative := $include_negative,
+        running := $running, dead := $dead, accept := $accept, condition := $condition, metric := $metric
     )
 ), __iter_tried AS MATERIALIZED (
-    SELECT false AS is_new, * FROM iter.main.variants(
-        old, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead, accept := accept
+    SELECT false AS is_new, * FROM $database.main.variants(
+        $old, ignore_errors := $ignore_errors, repair := $repair, dialect := $dialect, include_negative := $include_negative,
+        running := $running, dead := $dead, accept := $accept, condition := $condition
     )
     UNION ALL
-    SELECT true, * FROM iter.main.variants(
-        new, ignore_errors := ignore_errors, repair := repair, dialect := dialect,
-        include_negative := include_negative, running := running, dead := dead, accept := accept
+    SELECT true, * FROM $database.main.variants(
+        $new, ignore_errors := $ignore_errors, repair := $repair, dialect := $dialect, include_negative := $include_negative,
+        running := $running, dead := $dead, accept := $accept, condition := $condition
     )
 ), __iter_matching AS (
     SELECT max(campaigns) > 1 AS by_name FROM (SELECT count(DISTINCT hash(encode(campaign))) AS campaigns FROM __iter_tried GROUP BY is_new)
@@ -51,13 +53,13 @@ WITH __iter_observed AS (
 ), __iter_paired AS (
     -- A step that neither side performed has no row.
     SELECT variant_key, conditions, metric, CASE WHEN min(setup) = max(setup) THEN min(setup) ELSE conditions END AS setup,
-        {'old': list(times) FILTER (NOT is_new), 'new': list(times) FILTER (is_new)} AS sides
+        {'old': list({'amounts': times}) FILTER (NOT is_new), 'new': list({'amounts': times}) FILTER (is_new)} AS sides
     FROM __iter_by_run
     GROUP BY variant_key, conditions, metric
     HAVING max(longest) > 0
 ), __iter_judged AS (
     SELECT metric, unnest(list(variant_key)) AS variant_key, unnest(list(conditions)) AS compared, unnest(list(setup)) AS setup,
-        unnest(iter_compare(list(sides), margin::DOUBLE)) AS outcome
+        unnest(iter_compare(list(sides), $margin::DOUBLE, 'median')) AS outcome
     FROM __iter_paired GROUP BY metric
 ), __iter_named AS (
     SELECT unnest(iter_variant_names(list(codes)), recursive := true)
@@ -69,8 +71,9 @@ WITH __iter_observed AS (
     FROM __iter_tried, __iter_matching
     GROUP BY variant_key, conditions
 )
-SELECT workload, np, nc, variant, metric, outcome.*, matched AS campaign, setup, cell, variant_name, n_excluded
+SELECT workload, np, nc, variant, metric, outcome.* EXCLUDE (old_value, new_value),
+    matched AS campaign, setup, cell, variant_name, n_excluded, outcome.old_value, outcome.new_value
 FROM __iter_judged JOIN __iter_described USING (variant_key) JOIN __iter_named USING (variant)
 -- For t_total, the plan comes before the conditions.
-WHERE compared = conditions OR (metric = 't_total' AND suffix(compared, ', ' || conditions))
+WHERE compared = conditions OR (starts_with(compared, 'iters ') AND suffix(compared, ', ' || conditions))
 ORDER BY encode(matched) ASC NULLS LAST, (encode(workload), np, nc, encode(setup), encode(variant), encode(metric)) ASC;

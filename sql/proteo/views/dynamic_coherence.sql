@@ -16,7 +16,7 @@ WITH medians AS MATERIALIZED (
 ), launched AS (
     SELECT size_key, phase_idx, timed, figures AS initial FROM medians WHERE made_key IS NULL
 ), placed AS (
-    SELECT *, row_number() OVER (ORDER BY encode(labels.campaign) ASC NULLS LAST, (encode(workload), nc, keys.place, variant_idx) ASC) AS place
+    SELECT *, row_number() OVER (ORDER BY encode(campaign) ASC NULLS LAST, (encode(workload), nc, place, variant_idx) ASC) AS position
     FROM contenders
 )
 SELECT
@@ -25,7 +25,7 @@ SELECT
     phase_idx, CASE WHEN timed < 0 THEN 't_iter' ELSE 't_stage' END AS metric, nullif(timed, -1) AS stage_idx,
     figures.n, figures.median,
     coalesce(initial.n, 0) AS initial_n, initial.median AS initial_median, figures.median / nullif(initial.median, 0) AS coherence,
-    labels.campaign, labels.setup, labels.series, labels.cell, labels.variant_name, labels.n_excluded, stage_name
+    campaign, setup, series, cell, variant_name, n_excluded, stage_name
 FROM (SELECT * FROM medians LEFT JOIN launched USING (size_key, phase_idx, timed))
-JOIN placed ON made_key = keys.variant
-ORDER BY place ASC, phase_idx ASC, timed ASC;
+JOIN placed ON made_key = variant_key
+ORDER BY position ASC, phase_idx ASC, timed ASC;

@@ -8,6 +8,7 @@ SELECT run_id, group_idx, campaign, workload, setup, coalesce(cell, np::VARCHAR)
     median_sync_t_iter, has_negative_timer
 FROM keyed_groups
 LEFT JOIN (
-    SELECT keys.variant AS variant_key, labels.cell, direction, variant, labels.variant_name, keys.spawn, keys.redistribution
-    FROM contenders
+    SELECT variant_key, np || '→' || nc AS cell, direction, variant, variant_name, spawn, redistribution
+    FROM (SELECT DISTINCT variant_key, campaign_key, np, nc, direction, variant FROM keyed_resizes)
+    JOIN variant_names USING (campaign_key, variant)
 ) ON variant_key = coalesce(ended_key, made_key);

@@ -13,7 +13,7 @@
 -- async_time_per_run: Their seconds for each resize that ran
 WITH overlapping AS MATERIALIZED (
     -- The variants that have async iterations, each with the size at which they ran.
-    SELECT DISTINCT ended_key, size_key FROM keyed_groups WHERE n_async > 0
+    SELECT DISTINCT ended_key, size_key FROM counted_groups WHERE n_async > 0
 ), by_size AS (
     SELECT size_key, phase_idx, timed, iter_pooled(list(times)) AS usual
     FROM kept_timings SEMI JOIN overlapping USING (size_key)
@@ -34,7 +34,7 @@ SELECT
     coalesce(usual.n, 0) AS sync_n, usual.median AS sync_median, during.median / nullif(usual.median, 0) AS omega,
     own.n AS own_sync_n, own.median AS own_sync_median, during.median / nullif(own.median, 0) AS omega_own,
     during.n::DOUBLE / n_resizes AS async_iters_per_run, during.total / n_resizes AS async_time_per_run,
-    labels.campaign, labels.setup, labels.series, labels.cell, labels.variant_name, labels.n_excluded, stage_name
+    campaign, setup, series, cell, variant_name, n_excluded, stage_name
 FROM (SELECT * FROM by_variant LEFT JOIN by_size USING (size_key, phase_idx, timed))
-JOIN contenders ON ended_key = keys.variant
-ORDER BY keys.place ASC, variant_idx ASC, phase_idx ASC, timed ASC;
+JOIN contenders ON ended_key = variant_key
+ORDER BY place ASC, variant_idx ASC, phase_idx ASC, timed ASC;

@@ -18,9 +18,9 @@ SELECT
     parent_median_sync_t_iter - median_sync_t_iter AS gain_per_iter,
     CASE WHEN gain_per_iter > 0 THEN cost / gain_per_iter END AS break_even_iters,
     gain_per_iter > 0 AND n_sync >= break_even_iters AS paid_off,
-    campaign, setup, series, labels.cell, labels.variant_name, labels.n_excluded, phase_idx
+    campaign, setup, series, cell, variant_name, n_excluded, phase_idx
 FROM parent_groups
 LEFT JOIN overlapped USING (run_id, parent_group_idx)
-JOIN (SELECT run_id, resize_idx AS parent_group_idx, variant_key FROM keyed_resizes WHERE NOT is_excluded) USING (run_id, parent_group_idx)
-JOIN (SELECT keys.variant AS variant_key, labels FROM contenders) USING (variant_key)
+JOIN (SELECT run_id, resize_idx AS parent_group_idx, variant_key FROM counted_resizes WHERE NOT is_excluded) USING (run_id, parent_group_idx)
+JOIN (SELECT variant_key, cell, variant_name, n_excluded FROM contenders) USING (variant_key)
 ORDER BY run_id ASC, resize_idx ASC;

@@ -12,7 +12,7 @@
 -- n_excluded: Runs that were left out, as they have a negative timer
 WITH observed AS (
     SELECT * REPLACE (CASE WHEN metric = 't_total' THEN concat_ws(', ', plan, conditions) ELSE conditions END AS conditions)
-    FROM (FROM run_variants) UNPIVOT INCLUDE NULLS (value FOR metric IN (t_total, t_malleability, t_spawn, t_redistribution))
+    FROM (FROM run_variants SEMI JOIN counted_runs USING (run_id)) UNPIVOT INCLUDE NULLS (value FOR metric IN (t_total, t_malleability, t_spawn, t_redistribution))
 ), described AS (
     SELECT * EXCLUDE (run_id, config_id, repetition, setup, plan, is_excluded, value), hash(encode(campaign)) AS campaign_key,
         CASE WHEN min(setup) = max(setup) THEN min(setup) END AS only_setup,

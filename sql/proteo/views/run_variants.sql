@@ -10,26 +10,22 @@
 -- t_malleability: Seconds of all resizes
 -- variant_name: The variant_name of each resize, separated by semicolons
 -- is_excluded: Analyses leave the run out, as it has a negative timer
-WITH sized AS (
-    SELECT run_id, workload, array_to_string(passed, '>') AS sizes, np, passed[-1] AS nc, t_total,
-        campaign, config_id, repetition, setup, plan, conditions, has_negative_timer AND NOT $include_negative AS is_excluded
-    FROM groups
-    JOIN (SELECT run_id, list_select(list(np), list_grade_up(list(group_idx), 'ASC')) AS passed FROM groups GROUP BY run_id) USING (run_id)
-    WHERE group_idx = 0
-), ran AS (
-    SELECT run_id, resize_idx, variant, variant_name, redistribution_method, ran_redistribution_strategy AS redistribution_strategy,
-        ran_spawn_method AS spawn_method, ran_spawn_strategy AS spawn_strategy, adr_pct, t_spawn, t_redistribution, t_malleability
-    FROM keyed_resizes JOIN (SELECT keys.variant AS variant_key, labels.variant_name FROM contenders) USING (variant_key)
+WITH ran AS (
+    SELECT run_id, resize_idx, variant_name, redistribution_method, ran_redistribution_strategy AS redistribution_strategy,
+        ran_spawn_method AS spawn_method, ran_spawn_strategy AS spawn_strategy, adr_pct, t_spawn, t_redistribution
+    FROM keyed_resizes JOIN variant_names USING (campaign_key, variant)
 ), resized AS (
-    SELECT run_id, string_agg(COLUMNS('^variant'), '; ' ORDER BY resize_idx ASC),
+    SELECT run_id, array_to_string(list_select(list(variant_name), list_grade_up(list(resize_idx), 'ASC')), '; ') AS variant_name,
         CASE WHEN min(COLUMNS('_(pct|method|strategy)$')) = max(COLUMNS('_(pct|method|strategy)$')) THEN min(COLUMNS('_(pct|method|strategy)$')) END,
         -- A sum with a part missing is unknown.
         CASE WHEN count(COLUMNS('^t_')) = count(*) THEN sum(COLUMNS('^t_') ORDER BY resize_idx ASC) END
     FROM ran
     GROUP BY run_id
 )
-SELECT run_id, workload, sizes, np, nc, t_total, coalesce(variant, 'none') AS variant,
+SELECT run_id, workload, sizes, np, nc, t_total, variant,
     redistribution_method, redistribution_strategy, spawn_method, spawn_strategy, adr_pct,
     t_spawn, t_redistribution, t_malleability,
-    campaign, config_id, repetition, setup, is_excluded, coalesce(variant_name, 'none') AS variant_name, plan, conditions
-FROM sized LEFT JOIN resized USING (run_id);
+    campaign, config_id, repetition, setup, has_negative_timer AND NOT $include_negative AS is_excluded,
+    coalesce(variant_name, 'none') AS variant_name, plan, conditions
+FROM run_facts LEFT JOIN resized USING (run_id)
+ORDER BY run_id ASC;

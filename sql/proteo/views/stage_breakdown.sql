@@ -7,7 +7,7 @@ WITH sizes AS (
     SELECT size_key, any_value(COLUMNS(['campaign', 'workload', 'measuring', 'np', 'factor_s'])),
         CASE WHEN min(series) = max(series) THEN min(series) ELSE min(measuring) END AS series,
         count(*) FILTER (is_excluded) AS n_excluded
-    FROM keyed_groups
+    FROM keyed_groups SEMI JOIN counted_runs USING (run_id)
     GROUP BY size_key
 ), medians AS (
     SELECT size_key, is_async, phase_idx, timed AS stage_idx, min(stage_type) AS stage_type, min(stage_name) AS stage_name,

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::harness::{Harness, Keys};
@@ -38,6 +38,8 @@ struct Reader {
     /// The first line of a panic whose benchmark is not known yet.
     panic: Option<String>,
     has_results: bool,
+    /// What lines such as `Unit hit-ratio better=higher` say. They hold for the whole file.
+    is_higher_better: HashMap<String, bool>,
 }
 
 /// Whether the text has any result.
@@ -48,6 +50,9 @@ pub fn read(text: &str, outcomes: &mut Outcomes) -> Result<bool> {
     }
     reader.end_process();
     add_differing_facts(&mut reader.outcomes);
+    for series in reader.outcomes.iter_mut().flat_map(|outcome| &mut outcome.series) {
+        series.is_higher_better = series.unit.as_deref().and_then(|unit| reader.is_higher_better.get(unit).copied());
+    }
     outcomes.all = reader.outcomes;
     Ok(reader.has_results || (!outcomes.all.is_empty() && reader.facts.contains_key("goos")))
 }
@@ -68,8 +73,19 @@ impl Reader {
                 }
                 self.end_process();
             }
-            ["---", "FAIL:", name, ..] if is_benchmark(name) => self.end(name, "error", line.trim()),
-            ["---", "SKIP:", name, ..] if is_benchmark(name) => self.end(name, "skipped", line.trim()),
+            ["Unit", unit, ref settings @ ..] => {
+                if let Some(better) = settings.iter().find_map(|setting| setting.strip_prefix("better=")) {
+                    ensure!(matches!(better, "higher" | "lower"), "better is {}, not higher or lower", quoted(better));
+                    self.is_higher_better.insert(unit.to_owned(), better == "higher");
+                }
+            }
+            // If it ends after its first trial, its name is already on the line.
+            ["---", "FAIL:", name, ..] | [_, "---", "FAIL:", name, ..] if is_benchmark(name) => {
+                self.end(name, "error", line.trim());
+            }
+            ["---", "SKIP:", name, ..] | [_, "---", "SKIP:", name, ..] if is_benchmark(name) => {
+                self.end(name, "skipped", line.trim());
+            }
             ["panic:", ..] | ["fatal", "error:", ..] => match self.running.take() {
                 Some(name) => self.end(&name, "error", line.trim()),
                 None => self.panic = Some(line.trim().to_owned()),

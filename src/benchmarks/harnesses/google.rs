@@ -51,7 +51,12 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
             }
             _ if is_set("skipped") => outcome.fail("skipped", optional_text(row, "skip_message").unwrap_or_default()),
             Some("median") => outcome.summary = Some(Scale::of(unit).seconds(time("real_time")?)),
-            Some("mean") => outcome.summary = outcome.summary.or(Some(Scale::of(unit).seconds(time("real_time")?))),
+            Some("mean") => {
+                outcome.moments.mean = Some(Scale::of(unit).seconds(time("real_time")?));
+                outcome.moments.count = count(row, "repetitions")?;
+                outcome.summary = outcome.summary.or(outcome.moments.mean);
+            }
+            Some("stddev") => outcome.moments.stddev = Some(Scale::of(unit).seconds(time("real_time")?)),
             Some(_) => {}
             None => {
                 ensure!(entries(row).any(|(key, _)| key == "real_time"), "it has no real_time");

@@ -60,6 +60,15 @@ fn first_format(result: &Value, outcome: &mut Outcome) -> Result<()> {
             outcome.series("memory_usage_byte", Some("byte")).push(0, bytes, Some(1));
         }
     }
+    // This format keeps only the mean CPU times of all runs. So each is one value, which stands with the last run.
+    if outcome.failed == 0 && outcome.processes > 0 {
+        let runs = outcome.processes as i64;
+        for metric in ["user", "system"] {
+            if let Some(seconds) = result.field(metric).present() {
+                outcome.series(metric, Some("s")).push(0, seconds.number().context(metric)?, Some(runs));
+            }
+        }
+    }
     outcome.summary = result.field("median").present().map(Value::number).transpose().context("median")?;
     Ok(())
 }

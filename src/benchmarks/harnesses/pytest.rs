@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::harness::{Harness, Keys, count, each_of, numbers, text};
 use crate::api::Value;
-use crate::benchmarks::outcome::{Measurements, Outcomes, TIME, facts};
+use crate::benchmarks::outcome::{Measurements, Moments, Outcomes, TIME, facts};
 
 pub const HARNESS: Harness = Harness {
     name: "pytest_benchmark",
@@ -35,6 +35,9 @@ pub fn read(document: &Value, outcomes: &mut Outcomes) -> Result<()> {
         let values = numbers(stats, "data").context("stats")?;
         let loops = count(stats, "iterations").context("stats")?;
         outcome.summary = stats.field("median").present().map(Value::number).transpose().context("median")?;
+        let figure = |key| stats.field(key).number().ok().filter(|figure| figure.is_finite());
+        let rounds = count(stats, "rounds").context("stats")?;
+        outcome.moments = Moments { mean: figure("mean"), stddev: figure("stddev"), count: rounds };
         if values.is_empty() {
             outcome.messages.push("saved without values; add --benchmark-save-data".into());
         }

@@ -14,6 +14,7 @@ pub mod tallies;
 mod validate;
 mod variant;
 mod warnings;
+mod work_in_words;
 mod workload;
 
 pub use batch::{Batch, Run};

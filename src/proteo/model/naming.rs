@@ -11,7 +11,7 @@ type Words = [String; 7];
 /// The positions of the words, in the order in which they are left out. The spawn method always stays.
 const EXPENDABLE: [usize; 6] = [6, 5, 3, 1, 2, 4];
 
-const COMPACT: i64 = 2;
+pub const COMPACT: i64 = 2;
 
 impl Variant {
     fn words(&self) -> Words {
@@ -57,8 +57,15 @@ fn joined<'a>(words: impl Iterator<Item = &'a String>) -> String {
     words.map(String::as_str).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+pub struct ShortName {
+    pub name: String,
+    /// The words of its full name that the name leaves out: those that all the variants have, and the others.
+    pub shared: String,
+    pub unsaid: String,
+}
+
 /// A kind of word is left out of all names, or of none, so that the names can be compared.
-pub fn short_names(variants: &[Variant]) -> Vec<String> {
+pub fn short_names(variants: &[Variant]) -> Vec<ShortName> {
     let words: Vec<Words> = variants.iter().map(Variant::words).collect();
     let names = |kept: [bool; 7]| -> Vec<String> {
         words
@@ -73,5 +80,16 @@ pub fn short_names(variants: &[Variant]) -> Vec<String> {
         kept[position] = false;
         kept[position] = distinct(kept) < all;
     }
-    names(kept)
+    let is_shared = |position: usize| words.iter().all(|own| own[position] == words[0][position]);
+    let shared: [bool; 7] = std::array::from_fn(|position| !kept[position] && is_shared(position));
+    let unsaid: [bool; 7] = std::array::from_fn(|position| !kept[position] && !shared[position]);
+    // As in a full name, the compact placement goes without saying.
+    let compact = placement(COMPACT);
+    let listed = |own: &Words, which: [bool; 7]| {
+        let chosen =
+            own.iter().zip(which).filter(|(word, is_chosen)| *is_chosen && !word.is_empty() && **word != compact);
+        chosen.map(|(word, _)| word.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    let named = |(name, own)| ShortName { name, shared: listed(own, shared), unsaid: listed(own, unsaid) };
+    names(kept).into_iter().zip(&words).map(named).collect()
 }

@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use anyhow::Result;
+
 use super::codes::{self, Coding};
+use crate::api::Value;
 
 const BASELINE: i64 = 0;
 const MERGE: i64 = 1;
@@ -21,6 +24,18 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// From a struct of its codes, named as in the view `variants`.
+    pub fn of_codes(row: &Value) -> Result<Self> {
+        Ok(Variant {
+            spawn_method: row.field("spawn_method").integer()?,
+            spawn_strategy: row.field("spawn_strategy").text()?.into(),
+            redistribution_method: row.field("redistribution_method").integer()?,
+            redistribution_strategy: row.field("redistribution_strategy").text()?.into(),
+            adr_pct: row.field("adr_pct").number()?,
+            dist: [row.field("dist").integer()?, row.field("next_dist").integer()?],
+            coding: Coding::named(row.field("coding").as_text()),
+        })
+    }
     /// Follows `MAM_Configuration.c` of Proteo, which is known for the list coding only. `size` compares the new
     /// group with the old. The first versions with lists lacked the checks that `is_checked` stands for.
     ///

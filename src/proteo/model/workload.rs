@@ -97,6 +97,11 @@ impl Run<'_> {
         listed([self.measuring(), format!("factors {}", factors.join(" "))])
     }
 
+    /// Reads as `2>8>4`.
+    pub fn sizes(self) -> String {
+        joined(self.wholes(Field::Groups), ">")
+    }
+
     /// How the times were taken. It is empty for a run that does not say.
     pub fn measuring(self) -> String {
         listed([self.setting("rigid", Field::Rigid), self.setting("capture", Field::CaptureMethod)])

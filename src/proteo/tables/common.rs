@@ -70,7 +70,7 @@ pub fn factor_s() -> Column {
 }
 
 /// `fields` hold only numbers, so a run's key means the same in every batch.
-fn run_label(name: &str, meaning: &'static str, fields: &'static [Field], text: fn(Run) -> String) -> Column {
+pub fn run_label(name: &str, meaning: &'static str, fields: &'static [Field], text: fn(Run) -> String) -> Column {
     let known = KnownTexts::default();
     let text = move |at: At, key: &[i64]| known.get_or_make(key, || text(at.run()));
     Column::label(name, meaning, fields, |at, key| at.run().key_of(fields, key), text)

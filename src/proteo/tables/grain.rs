@@ -8,6 +8,8 @@ use crate::proteo::model::{Batch, Field, Fields, Segment, push_if};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grain {
     Run,
+    /// A run too, but without the user's own columns.
+    Facts,
     Group,
     Resize,
     Iteration,
@@ -24,7 +26,9 @@ impl Grain {
     /// A piece is a segment. For the coarser grains it only names a group, and makes one row.
     pub fn pieces(self, batch: &Batch, runs: Range<usize>, pieces: &mut Vec<Segment>) {
         match self {
-            Grain::Run => batch.each_group(runs, |group, _| push_if(pieces, group, group.group_idx == 0)),
+            Grain::Run | Grain::Facts => {
+                batch.each_group(runs, |group, _| push_if(pieces, group, group.group_idx == 0))
+            }
             Grain::Group => batch.each_group(runs, |group, _| pieces.push(group)),
             Grain::Resize => batch.each_group(runs, |group, is_last| push_if(pieces, group, !is_last)),
             Grain::Iteration | Grain::Series => batch.add_segments(runs, pieces, |_| true),
@@ -53,13 +57,13 @@ impl Grain {
     }
 
     pub fn is_coarse(self) -> bool {
-        matches!(self, Grain::Run | Grain::Group | Grain::Resize)
+        matches!(self, Grain::Run | Grain::Facts | Grain::Group | Grain::Resize)
     }
 
     #[inline]
     pub fn rows(self, piece: &Segment) -> usize {
         match self {
-            Grain::Run | Grain::Group | Grain::Resize => 1,
+            Grain::Run | Grain::Facts | Grain::Group | Grain::Resize => 1,
             Grain::Iteration | Grain::Side { .. } => piece.iterations as usize,
             Grain::Series => 1 + piece.stages as usize,
             Grain::Stage => piece.iterations as usize * piece.stages as usize,
@@ -70,7 +74,7 @@ impl Grain {
     pub fn position(self, batch: &Batch, piece: &Segment, row: usize) -> usize {
         let stages = batch[Field::TotalStages].wholes[piece.run as usize] as usize;
         match self {
-            Grain::Run | Grain::Group | Grain::Resize => piece.group_idx as usize,
+            Grain::Run | Grain::Facts | Grain::Group | Grain::Resize => piece.group_idx as usize,
             Grain::Iteration | Grain::Side { .. } => batch.position_in_run(piece) + row,
             Grain::Stage => batch.position_in_run(piece) * stages + row,
             Grain::Series => batch.position_in_run(piece) * (1 + stages) + row,
@@ -79,7 +83,7 @@ impl Grain {
 
     pub fn estimate(self, size: Size) -> u64 {
         match self {
-            Grain::Run | Grain::Resize => size.runs,
+            Grain::Run | Grain::Facts | Grain::Resize => size.runs,
             Grain::Group => size.runs.saturating_mul(2),
             Grain::Iteration | Grain::Side { is_async: false } => size.iterations,
             Grain::Side { is_async: true } => size.iterations / 10,
@@ -91,7 +95,7 @@ impl Grain {
     /// What it takes to know the rows, whatever the columns. A declared number of groups needs a list to back it.
     pub fn fields(self) -> Fields {
         match self {
-            Grain::Run => Fields::frame(),
+            Grain::Run | Grain::Facts => Fields::frame(),
             Grain::Group | Grain::Resize => Fields::frame().with(&[Field::Groups]),
             Grain::Iteration | Grain::Side { .. } => Fields::frame().with_counts(),
             Grain::Stage | Grain::Series => Fields::frame().with(&[Field::StageTypes]).with_counts(),

@@ -6,6 +6,7 @@
 mod column;
 mod common;
 mod cursor;
+pub mod facts;
 pub mod files;
 pub mod findings;
 mod grain;

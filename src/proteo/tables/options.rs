@@ -34,8 +34,9 @@ pub const OF_VIEWS: &[ViewOption] = &[
     ViewOption { name: DEAD.name, sql_type: "VARCHAR", default: "NULL" },
 ];
 
-pub const LAST_OF_VIEWS: &[ViewOption] =
-    &[ViewOption { name: Parameter::ACCEPT.name, sql_type: "VARCHAR[]", default: "NULL" }];
+pub const CONDITION: ViewOption = ViewOption::new("condition", "VARCHAR", "NULL");
+
+pub const LAST_OF_VIEWS: &[ViewOption] = &[ViewOption::new(Parameter::ACCEPT.name, "VARCHAR[]", "NULL"), CONDITION];
 
 /// It asks for no field yet.
 pub fn reading(arguments: &Arguments) -> Result<Reading> {

@@ -9,18 +9,16 @@ use std::sync::LazyLock;
 use super::column::Column;
 use super::grain::Grain;
 use super::window::Window;
-use super::{common, groups, iterations, parents, progress, resizes, runs, stages, timings};
+use super::{facts, groups, iterations, parents, progress, resizes, runs, stages, timings};
 use crate::api::{Cells, Repeats, Selection, Type, quote};
-use crate::proteo::model::{Batch, Field, Segment};
+use crate::proteo::model::{Batch, Segment};
 
 /// Each relation that views read through a function.
 pub static RELATIONS: LazyLock<Vec<AsStructs>> = LazyLock::new(|| {
-    let mut filed_groups = vec![common::group_idx(), common::filename()];
-    filed_groups.extend(Field::IDENTITY.map(common::of_run));
     vec![
         AsStructs::new("runs", Grain::Run, runs::columns()),
         AsStructs::new("groups", Grain::Group, groups::columns()),
-        AsStructs::new("filed_groups", Grain::Group, filed_groups),
+        AsStructs::new("run_facts", Grain::Facts, facts::columns()),
         AsStructs::new("resizes", Grain::Resize, resizes::columns()),
         AsStructs::new("parent_groups", Grain::Resize, parents::columns()),
         AsStructs::new("iterations", Grain::Iteration, iterations::columns()),
@@ -47,7 +45,7 @@ pub struct Cut {
 
 impl AsStructs {
     fn new(name: &'static str, grain: Grain, mut columns: Vec<Column>) -> Self {
-        let is_unused = |own: &str| own == Selection::RUN_ID || (own == "filename" && name != "filed_groups");
+        let is_unused = |own: &str| own == Selection::RUN_ID || (own == "filename" && name != "run_facts");
         columns.retain(|column| !is_unused(&column.heading.name));
         AsStructs { name, grain, columns }
     }

@@ -6,9 +6,8 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from iter_expand._core.errors import UsageError
-from iter_expand._core.losses import accepted_in_words
-from iter_expand._core.output import sentence
-from iter_expand._study.figures import by_cell, by_repetition, heatmap, iterations, stacked
+from iter_expand._study import captions
+from iter_expand._study.figures import by_cell, by_repetition, heatmap, iterations, scaling, stacked
 from iter_expand._study.figures.drawing import Drawing, Form
 from iter_expand._study.figures.layout import lay_out
 from iter_expand._study.figures.style import SETTINGS
@@ -27,6 +26,7 @@ KINDS: dict[str, Callable[[Study, Form], Drawing]] = {
     "parts": stacked.parts,
     "repetitions": by_repetition.by_repetition,
     "run": iterations.one_run,
+    "scaling": scaling.scaling,
 }
 
 
@@ -37,10 +37,15 @@ def draw(studies: list[Study], kind: str, form: Form) -> tuple[Figure, str]:
     form = form.shared_by(len(studies))
     drawings = [KINDS[kind](study, form) for study in studies]
     titles = [study.choices.rename.get(study.panel.campaign or "", study.panel.campaign or "") for study in studies]
-    captions = [" ".join([drawing.caption, *study.too_few()]) for drawing, study in zip(drawings, studies, strict=True)]
-    if len(set(captions)) > 1:
-        captions = [f"{title}: {caption}" for title, caption in zip(titles, captions, strict=True)]
-    accepted = map(sentence, accepted_in_words(studies[0].analyses.source))
-    caption = " ".join([*dict.fromkeys(captions), *accepted])
+    texts = [" ".join(drawing.caption) for drawing in drawings]
+    if len(set(texts)) > 1:
+        texts = [f"{title}: {text}" for title, text in zip(titles, texts, strict=True)]
+    shared = ""
+    if kind != "stages":
+        texts += [sentence for study in studies for sentence in captions.unsaid_words(study)]
+        shared = "; ".join(dict.fromkeys(filter(None, map(captions.shared_words, studies))))
+    if form.ylim:
+        texts.append(f"The axis shows only {form.ylim[0]:g} to {form.ylim[1]:g}.")
+    caption = " ".join([*dict.fromkeys(texts), *captions.of_source(studies[0].analyses.source)])
     with rc_context(SETTINGS):
-        return lay_out(drawings, titles, caption, form), caption
+        return lay_out(drawings, titles, caption, shared, form), caption

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from iter_expand._core.sql import Rows
-from iter_expand._study.choices import METRICS
+from iter_expand._study import captions
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, legend_entry, marker, repetitions
 from iter_expand._study.study import Study
@@ -32,12 +32,14 @@ def by_repetition(study: Study, form: Form) -> Drawing:
     most = 1 if form.axes else len(study.choices.cells) or MOST_CELLS
     drawn = list(by_cell.values())[:most]
     lines = [row for of_cell in drawn for row in of_cell]
-    metric = METRICS[study.metric].capitalize()
-    caption = f"{metric} of each repetition ({repetitions([len(row[3]) for row in lines])} runs)."
-    if len(drawn) < len(by_cell):
-        caption += f" These are the first {len(drawn)} of {len(by_cell)} cells."
+    metric = study.metric_as_heading
+    caption = [
+        f"{metric} of each repetition ({repetitions([len(row[3]) for row in lines])} runs).",
+        *captions.of_cells(study, [row[0] for row in lines]),
+        *captions.of_resizes(study),
+    ]
     present = [own for label, own in study.variants.items() if any(row[1] == label for row in lines)]
-    plots = [Plot(partial(_draw, study, form, f"{metric} (s)", of_cell), 1.5) for of_cell in drawn]
+    plots = [Plot(partial(_draw, study, form, metric + study.unit, of_cell), 1.5) for of_cell in drawn]
     legend = {study.name(own): legend_entry(own.look()) for own in present}
     return Drawing(plots, caption, dict(legend), form.width or COLUMN_INCHES)
 

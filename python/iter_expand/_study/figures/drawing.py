@@ -1,5 +1,6 @@
 """What a kind of figure gives, and the form that the user wants it in."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -25,7 +26,8 @@ class Plot(NamedTuple):
 class Drawing:
     # From top to bottom.
     plots: list[Plot]
-    caption: str
+    # Its sentences.
+    caption: list[str]
     legend: dict[str, Artist] = field(default_factory=dict)
     width: float = COLUMN_INCHES
 
@@ -38,6 +40,8 @@ class Form:
     has_caption: bool = False
     # The user's own, one for each campaign.
     axes: Sequence[Axes] = ()
+    # The ends of the axis of values.
+    ylim: tuple[float, float] | None = None
     # The inches that each drawing has, where that is not the drawing's to decide.
     width: float | None = None
 
@@ -46,6 +50,8 @@ class Form:
             raise UsageError(f"the scale must be log or linear, not {self.scale!r}")
         if self.size and not (len(self.size) == 2 and all(1 <= side <= LARGEST_INCHES for side in self.size)):
             raise UsageError(f"the size must be a width and a height from 1 to {LARGEST_INCHES} inches")
+        if self.ylim and not (len(self.ylim) == 2 and -math.inf < self.ylim[0] < self.ylim[1] < math.inf):
+            raise UsageError("ylim must be a low end and a high end, in that order")
 
     def shared_by(self, campaigns: int) -> "Form":
         if self.axes and len(self.axes) != campaigns:
@@ -55,13 +61,20 @@ class Form:
         return replace(self, width=COLUMN_INCHES) if campaigns > 1 else self
 
     def fit(self, axes: Axes, values: Collection[float], is_ratio: bool = False) -> None:
-        """Gives the vertical axis a scale and limits that show every value."""
+        """Gives the vertical axis a scale and limits that show every value, unless the user gave limits."""
+        if self.ylim:
+            self._fit_around(axes, self.ylim, is_ratio, self.scale or "linear")
+            axes.set_ylim(self.ylim)
+        else:
+            self._fit_around(axes, values, is_ratio, self.scale)
+
+    def _fit_around(self, axes: Axes, values: Collection[float], is_ratio: bool, scale: str | None) -> None:
         least = min(values)
         greatest = max(values)
-        if self.scale == "log" and least <= 0:
+        if scale == "log" and least <= 0:
             raise UsageError(f"a log scale cannot show the value {least:g}; use the linear one")
         is_wide = least > 0 and greatest > (4 if is_ratio else 20) * least
-        if self.scale == "log" or (self.scale is None and is_wide):
+        if scale == "log" or (scale is None and is_wide):
             room = max((greatest / least) ** 0.07, 1.02)
             axes.set_yscale("log")
             axes.set_ylim(least / room, greatest * room)

@@ -1,7 +1,7 @@
 """The figures of iteration times across a resize: of each variant, and of one run over its peers."""
 
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -13,11 +13,12 @@ from matplotlib.ticker import MaxNLocator
 
 from iter_expand._core.errors import UsageError
 from iter_expand._core.sql import Rows
+from iter_expand._study import captions
 from iter_expand._study.choices import NothingToShow
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
-from iter_expand._study.figures.style import COLUMN_INCHES, marker, repetitions
+from iter_expand._study.figures.style import COLUMN_INCHES, NO_VARIANT, marker, repetitions
 from iter_expand._study.study import Study
-from iter_expand._study.variants import Look
+from iter_expand._study.looks import Look
 
 RESIZE_LINE: dict[str, Any] = {"color": "black", "linewidth": 0.6, "linestyle": "--"}
 PEER_LINE: dict[str, Any] = {"color": "0.75", "linewidth": 0.4}
@@ -39,8 +40,8 @@ class Step(NamedTuple):
 def timeline(study: Study, form: Form) -> Drawing:
     """Of one sequence of sizes: the one with async iterations in the most variants, and then with the most variants."""
     sequences = study.rows(
-        """SELECT sizes FROM {run_variants} JOIN (SELECT run_id, np, nc, n_async FROM {groups}) AS own USING (run_id)
-        WHERE NOT is_excluded AND (list_contains(?::VARCHAR[], own.np || '→' || own.nc) OR ?)
+        """SELECT sizes FROM {counted} JOIN (SELECT run_id, np, nc, n_async FROM {groups}) AS own USING (run_id)
+        WHERE list_contains(?::VARCHAR[], own.np || '→' || own.nc) OR ?
         GROUP BY sizes
         ORDER BY count(DISTINCT variant) FILTER (n_async > 0) DESC, count(DISTINCT variant) DESC, min(run_id)""",
         list(study.cells),
@@ -58,11 +59,13 @@ def timeline(study: Study, form: Form) -> Drawing:
         name, look = _name_and_look(study, label)
         legend[name] = Line2D([], [], color=look.colour, linewidth=0.8, **marker(look, 4))
     run_counts = [step.n for step in every if step.group == 0] or [0]
-    caption = f"Iteration times: medians and quartiles ({repetitions(run_counts)} runs)."
+    caption = [f"Iteration times: medians and quartiles ({repetitions(run_counts)} runs)."]
     if study.all_cells:
         legend["resize"] = Line2D([], [], **RESIZE_LINE)
     if any(step.is_async for step in every):
-        caption += " A line is thick while its resize runs in the background."
+        caption.append("A line is thick while its resize runs in the background.")
+    drawn = ["→".join(cell) for sizes in steps for cell in pairwise(sizes.split(">"))]
+    caption += captions.of_cells(study, drawn) + study.too_few()
     plots = [Plot(partial(_draw_timeline, study, form, sizes, own), 1.9) for sizes, own in steps.items()]
     return Drawing(plots, caption, legend, form.width or COLUMN_INCHES)
 
@@ -72,7 +75,7 @@ def _steps(study: Study, sizes: str) -> list[Step]:
     rows = study.rows(
         """WITH runs AS (
             SELECT run_id, variant, CASE WHEN nc IS NULL THEN 0 ELSE n_sync END AS before
-            FROM (SELECT run_id, variant FROM {run_variants} WHERE sizes = ? AND NOT is_excluded)
+            FROM (SELECT run_id, variant FROM {counted} WHERE sizes = ?)
             JOIN {groups} USING (run_id) WHERE group_idx = 0
         ), numbered AS (
             SELECT run_id, t_iter, is_async, group_idx,
@@ -94,7 +97,7 @@ def _name_and_look(study: Study, labels: str) -> tuple[str, Look]:
     known = {own.variant: own for own in study.all_variants}
     variants = [known[label] for label in dict.fromkeys(labels.split("; ")) if label in known]
     if not variants:
-        return "no resize", Look.numbered(0)
+        return "no resize", NO_VARIANT
     return "; ".join(map(study.name, variants)), variants[0].look()
 
 
@@ -134,7 +137,7 @@ def one_run(study: Study, form: Form) -> Drawing:
         raise UsageError(f"{problem}; the ids go from {first} to {last}")
     [(sizes, variant, config_id, repetition)] = found
     peers = study.rows(
-        f"""SELECT run_id FROM {{run_variants}} WHERE sizes = ? AND variant = ? AND run_id <> ? AND NOT is_excluded
+        f"""SELECT run_id FROM {{counted}} WHERE sizes = ? AND variant = ? AND run_id <> ?
         ORDER BY run_id LIMIT {MOST_PEERS}""",
         sizes,
         variant,
@@ -164,7 +167,7 @@ def one_run(study: Study, form: Form) -> Drawing:
         legend["during the resize"] = Patch(**DURING)
     title = f"Run {run_id}: {sizes.replace('>', '→')} processes"
     plot = Plot(partial(_draw_run, form, title, look, own[0], rows), 1.9)
-    return Drawing([plot], caption, legend, form.width or COLUMN_INCHES)
+    return Drawing([plot], [caption], legend, form.width or COLUMN_INCHES)
 
 
 def _draw_run(form: Form, title: str, look: Look, own: tuple[Any, ...], rows: Rows, axes: Axes) -> None:

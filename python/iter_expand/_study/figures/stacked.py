@@ -9,16 +9,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from iter_expand._core.errors import UsageError
-from iter_expand._study.choices import DIRECTIONS, METRICS, PARTS, NothingToShow
+from iter_expand._study import captions
+from iter_expand._study.choices import DIRECTIONS, NothingToShow
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, repetitions
 from iter_expand._study.study import Study
-from iter_expand._study.variants import COLOURS
 
 # The stages after these are drawn as one.
 MOST_STAGES = 9
 # Unless cells are named, each direction gets only as many as fit in this many bars.
 MOST_BARS = 15
+COLOURS = ["#f2b134", "#9ec5e8", "#d98cb3", "#b8d66b", "#e8703a", "#8c8c8c", "#2a9d8f", "#b5362f", "#6b4c9a", "#8a5a2b"]
 HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\", "++++", "oo"]
 WHOLE = "whole resize"
 WHOLE_MARK: dict[str, Any] = {"marker": "|", "color": "black", "markersize": 8, "linestyle": ""}
@@ -48,15 +49,17 @@ def stages(study: Study, form: Form) -> Drawing:
         own[stage] = own.get(stage, 0) + median
     fills = {stage: _fill(index) for index, stage in enumerate(dict.fromkeys(row[1] for row in rows))}
     iterations = repetitions([row[3] for row in rows])
-    caption = f"Median time of each stage ({iterations} iterations). They need not add up to an iteration's."
+    caption = [f"Median time of each stage ({iterations} iterations). They need not add up to an iteration's."]
+    caption += captions.of_iterations(study) + study.too_few()
     plot = Plot(partial(_draw, form, bars, fills, "", "Processes"), 0.5 + 0.17 * max(len(bars), 4))
     legend: dict[str, Artist] = {stage: Patch(**fill) for stage, fill in fills.items()}
     return Drawing([plot], caption, legend, form.width or COLUMN_INCHES)
 
 
 def parts(study: Study, form: Form) -> Drawing:
-    rows = study.shown("SELECT cell, variant, metric, median, n FROM {resize_summary} WHERE median > 0")
-    rows = [row for row in rows if row[2] in (*PARTS, "t_malleability")]
+    rows = study.shown("SELECT cell, variant, metric, median, n FROM {timers} WHERE median > 0")
+    words = {part.metric: part.words for part in study.analyses.parts()}
+    rows = [row for row in rows if row[2] in (*words, "t_malleability")]
     if not rows:
         raise NothingToShow("no resize has a timer above 0")
     by_direction: dict[str, Bars] = {}
@@ -66,15 +69,16 @@ def parts(study: Study, form: Form) -> Drawing:
         if cell in drawn or study.choices.cells or len(bars) + len(study.variants) <= MOST_BARS or not bars:
             drawn.add(cell)
             bar = f"{cell}  {study.name(study.variants[variant])}"
-            bars.setdefault(bar, {})[METRICS[metric] if metric in PARTS else WHOLE] = median
+            bars.setdefault(bar, {})[words.get(metric, WHOLE)] = median
     timers = {row[2] for row in rows if row[0] in drawn}
-    fills = {METRICS[timer]: _fill(index) for index, timer in enumerate(PARTS) if timer in timers}
-    caption = (
-        f"Median of each timer of a resize ({repetitions([row[4] for row in rows])} runs). "
-        "Timers may overlap or leave gaps, so they need not add up to the whole."
-    )
-    if left_out := {row[0] for row in rows} - drawn:
-        caption += f" These are {len(drawn)} of {len(drawn) + len(left_out)} cells."
+    fills = {words[timer]: _fill(index) for index, timer in enumerate(words) if timer in timers}
+    caption = [
+        f"Median of each timer of a resize ({repetitions([row[4] for row in rows])} runs).",
+        "Timers may overlap or leave gaps, so they need not add up to the whole.",
+        *captions.of_cells(study, drawn),
+        *(["Each timer's outliers are dropped."] if study.choices.rules.drop_outliers else []),
+        *study.too_few(),
+    ]
     plots = [
         Plot(partial(_draw, form, bars, fills, DIRECTIONS.get(direction, ""), ""), 0.6 + 0.14 * max(len(bars), 3))
         for direction, bars in by_direction.items()
@@ -86,7 +90,7 @@ def parts(study: Study, form: Form) -> Drawing:
 
 
 def _fill(index: int) -> dict[str, Any]:
-    colour = COLOURS[(7 * index + 6) % len(COLOURS)]
+    colour = COLOURS[index % len(COLOURS)]
     return {"facecolor": colour, "hatch": HATCHES[index % len(HATCHES)], "edgecolor": "black", "linewidth": 0.3}
 
 
@@ -104,5 +108,6 @@ def _draw(form: Form, bars: Bars, fills: dict[str, dict[str, Any]], title: str, 
             axes.plot(own[WHOLE], y, **WHOLE_MARK)
         ends.append(max(left, own.get(WHOLE, 0)))
     axes.set_yticks(range(len(bars)), bars, fontsize=6)
-    axes.set(xlabel="Time (s)", xlim=(0, 1.03 * max(ends) or 1), ylabel=label, ylim=(len(bars) - 0.4, -0.6))
+    axes.set(xlabel="Time (s)", xlim=form.ylim or (0, 1.03 * max(ends) or 1))
+    axes.set(ylabel=label, ylim=(len(bars) - 0.4, -0.6))
     axes.set_title(title, loc="left")

@@ -11,10 +11,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from iter_expand._core.errors import UsageError
-from iter_expand._study.variants import Look
+from iter_expand._study.looks import Look
 
 COLUMN_INCHES = 3.5
 PAGE_INCHES = 7.1
+# Of the runs that have no resize.
+NO_VARIANT = Look("#1b3a6b", "o")
 SETTINGS: Any = {
     "font.size": 7,
     "axes.titlesize": 7,

@@ -1,7 +1,6 @@
 //! What `LOAD` does.
 
 use std::path::Path;
-use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use duckdb::Connection;
@@ -48,7 +47,8 @@ unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()
     ensure!(!raw.raw().is_null(), "cannot connect to the database");
     let database = Database::next();
     if !is_pinned {
-        catalog.functions().try_for_each(|function| table::register(&raw, function, database))?;
+        let mut functions = catalog.functions().chain(catalog.helper_functions());
+        functions.try_for_each(|function| table::register(&raw, function, database))?;
         hold::register(&raw, database)?;
     }
     for function in catalog::scalars(catalog) {
@@ -57,23 +57,7 @@ unsafe fn register(database: duckdb_database, mut catalog: Catalog) -> Result<()
         scalar::register(&raw, &name, function, database)?;
     }
     connection.execute_batch(&format!("ATTACH ':memory:' AS {name} (READ_WRITE)"))?;
-    create_macros(&connection, catalog, &name)
-}
-
-/// This is most of the time that `LOAD` takes, so a second thread does half of it.
-fn create_macros(connection: &Connection, catalog: Catalog, database: &str) -> Result<()> {
-    let others = catalog::other_macros(catalog, database);
-    let others = others.as_str();
-    let second = connection.try_clone()?;
-    thread::scope(|scope| {
-        let helper = thread::Builder::new().spawn_scoped(scope, move || second.execute_batch(others));
-        connection.execute_batch(&catalog::macros_over_views(catalog, database))?;
-        match helper {
-            Ok(helper) => Ok(helper.join().ok().context("creating the macros panicked")??),
-            // A login node may allow no further thread.
-            Err(_) => Ok(connection.execute_batch(others)?),
-        }
-    })
+    Ok(connection.execute_batch(&catalog::macro_creation(catalog))?)
 }
 
 /// `iter`, unless the user has a database of that name.

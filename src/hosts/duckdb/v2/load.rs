@@ -60,8 +60,10 @@ struct Macro<'a> {
 
 impl Registry<'_> {
     fn add_all(&self, catalog: Catalog) -> Result<()> {
-        catalog.functions().chain([&HOLD]).try_for_each(|function| self.add_function(function))?;
-        for view in views(catalog) {
+        let mut functions = catalog.functions().chain(catalog.helper_functions()).chain([&HOLD]);
+        functions.try_for_each(|function| self.add_function(function))?;
+        // A bare `report` would take a common word from every user.
+        for view in views(catalog).filter(|view| view.relation.variation.is_none()) {
             let name = view.relation.name;
             let options = view.options();
             let defaults = options.iter().map(|option| (option.name, Some(option.default)));
