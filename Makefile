@@ -12,7 +12,7 @@ OTHERS := $(addprefix $(VENV)/duckdb-,1.1.3 1.4.5 1.5.1 1.5.5)
 SUPERSET := $(VENV)/superset
 FUZZ_SECONDS ?= 300
 
-.PHONY: build demo test browser lint bench wheel cross clients docs superset fuzz valgrind clean
+.PHONY: build demo test browser page lint bench wheel cross clients docs superset fuzz valgrind clean
 
 build:
 	python3 tools/build_extension.py --profile $(PROFILE)
@@ -29,9 +29,16 @@ test: build $(VENV)/dev.ok $(OLDEST) $(OTHERS)
 	PYTHONPATH=$(CURDIR)/$(OLDEST) $(PYTEST) -m "not once"
 
 # The report in Chromium. `CHROMIUM=PATH` names another build of it. On Debian, as root, it is installed if it is missing.
+WITH_CHROMIUM = test -n "$(CHROMIUM)" || command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
 browser: build $(VENV)/dev.ok
-	test -n "$(CHROMIUM)" || command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
-	ITER_EXPAND_BROWSER=1 $(PYTHON) -m pytest -q tests/browser
+	$(WITH_CHROMIUM)
+	ITER_EXPAND_BROWSER=1 $(PYTHON) -m pytest -q tests/browser/test_explorer.py
+
+# The page for a browser, and the extension for DuckDB-Wasm, in dist/. Needs Linux on x86-64 and micromamba.
+page: build $(VENV)/dev.ok
+	PYTHONPATH=python:tools $(PYTHON) -m platforms.page
+	$(WITH_CHROMIUM)
+	ITER_EXPAND_BROWSER=1 $(PYTHON) -m pytest -q tests/browser/test_page.py
 
 lint: $(VENV)/dev.ok
 	cargo fmt --check

@@ -21,7 +21,7 @@ def run() -> Iterator[Result]:
     with cluster, tempfile.TemporaryDirectory(dir=DATA) as folder, quiet_connection() as db:
         jobs: dict[str, Callable[..., object]] = {
             "summarize": partial(summarize, db, source, "site", Path(folder) / "site.parquet"),
-            "expand": partial(expand, db, source, f"{folder}/part", 100_000, form, removes_later_parts=False),
+            "expand": partial(expand, db, source, f"{folder}/part", 100_000, form, force=True),
         }
         for name, job in jobs.items():
             turns = {"here": partial(job, scheduler=None), "cluster": partial(job, scheduler=cluster.scheduler_address)}

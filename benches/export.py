@@ -11,7 +11,7 @@ from campaign import SHAPES, as_proteo_frame, make_runs
 from harness import DATA, ROOT, Result, campaign, faster, larger, measure
 from views import study_file
 
-EXPAND = [sys.executable, "-m", "iter_expand", "expand"]
+EXPAND = [sys.executable, "-m", "iter_expand", "expand", "--force"]
 
 
 def run() -> Iterator[Result]:

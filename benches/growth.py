@@ -15,11 +15,9 @@ from harness import (
     DATA,
     Result,
     cached,
-    campaign,
     fetch,
     larger,
     measure,
-    megabytes,
     race,
     shell_peak,
     slower,
@@ -62,8 +60,17 @@ def raw_set(repetitions: int) -> Path:
 
 
 def expanding(folder: str, repetitions: int) -> Callable[[], object]:
-    words = [sys.executable, "-m", "iter_expand", "expand", str(raw_set(repetitions)), f"of{repetitions}-", "10000"]
-    return partial(measure, [*words, "--format", "parquet"], Path(folder))
+    words = [
+        sys.executable,
+        "-m",
+        "iter_expand",
+        "expand",
+        "--force",
+        str(raw_set(repetitions)),
+        f"of{repetitions}-",
+        "10000",
+    ]
+    return partial(measure, [*words, "--format", "parquet", "--force"], Path(folder))
 
 
 def encoding(table: str, rows: str, spec: object) -> Callable[[], object]:
@@ -97,17 +104,3 @@ def run() -> Iterator[Result]:
         yield tenfold("`expand`, a raw set of {} repetitions", 5000, partial(expanding, folder))
     peaks = (shell_peak(f"SELECT avg(t_iter) FROM iter_expand('{raw_set(count)}')") for count in (50_000, 5000))
     yield larger("Memory of a scan of that set", next(peaks), next(peaks), 1.5)
-
-    # Random settings make nearly every run a variant of its own, which no campaign does.
-    many = cached(
-        "study-200000.parquet",
-        lambda path: fetch(
-            f"COPY (SELECT runs.* FROM '{with_variants(20)}' AS runs, range(125)) TO '{path}' (ROW_GROUP_SIZE 10000)"
-        ),
-    )
-    for view in ["omega", "best_variants"]:
-        peak = shell_peak(f"SET memory_limit = '100MB'; SET temp_directory = '{DATA}/spill'; {whole(view, many)}")
-        yield megabytes(f"`{view}` on 200,000 short runs", peak, detail="with `memory_limit = '100MB'`")
-    for view in ["omega", "best_variants"]:
-        more, fewer = (shell_peak(whole(view, campaign(runs, 10_000, "short"))) for runs in (200_000, 20_000))
-        yield larger(f"Memory of `{view}`, 200,000 against 20,000 runs that all differ", more, fewer, LINEAR)

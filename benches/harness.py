@@ -83,18 +83,28 @@ import os, subprocess, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+print(usage.ru_utime + usage.ru_stime)
 sys.exit(status != 0)
 """
 
 
-def measure(words: Sequence[str | Path], folder: Path | None = None) -> tuple[float, float]:
-    """A program's seconds and its peak memory in MB."""
+def _usage(words: Sequence[str | Path], folder: Path | None) -> list[float]:
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
     launcher: list[str | Path] = [sys.executable, "-S", "-c", MEASURE, *words]
-    took, peak = subprocess.run(
-        launcher, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE
-    ).stdout.split()
-    return float(took), float(peak)
+    done = subprocess.run(launcher, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE)
+    return list(map(float, done.stdout.split()))
+
+
+def measure(words: Sequence[str | Path], folder: Path | None = None) -> tuple[float, float]:
+    """A program's seconds and its peak memory in MB."""
+    took, peak, _ = _usage(words, folder)
+    return took, peak
+
+
+def cpu_seconds(words: Sequence[str | Path]) -> tuple[float, float]:
+    """The same, with the time of all its threads."""
+    _, peak, took = _usage(words, None)
+    return took, peak
 
 
 def shell_peak(query: str, threads: int = 2) -> float:

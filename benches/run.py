@@ -7,7 +7,10 @@ from pathlib import Path
 
 from harness import Result
 
-SUITES = "race nested routes scan growth load raw formats views export sqlite encoding jobs harnesses cluster".split()  # noqa: SIM905
+SUITES = [
+    *["race", "nested", "wide", "routes", "scan", "growth", "analyses", "doubts", "load", "raw", "formats", "views"],
+    *["export", "sqlite", "encoding", "jobs", "harnesses", "gate", "page", "cluster"],
+]
 
 
 def timing(suite: str, result: Result, seconds: float) -> str:

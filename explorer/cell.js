@@ -43,7 +43,7 @@ function drawRepetitions(section, standings, runs, { variants, words, unit }) {
     type: "scatter", name: "median", symbol: "rect", symbolSize: [2, 32], itemStyle: { color: INK, opacity: 1 }, z: 1,
     data: standings.map((own, row) => ({ value: [own.median, row] })),
   };
-  const xAxis = valueAxis(capitalised(words) + unit, counted.map((run) => run.value), 20);
+  const xAxis = valueAxis(capitalised(words) + unit, counted.map((run) => run.value), 3);
   byVariant(section, "repetitions", standings, { xAxis, series: [...points, medians] });
 }
 

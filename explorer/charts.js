@@ -67,7 +67,9 @@ function valueAxis(name, values, widest) {
   const isLog = least > 0 && greatest > widest * least;
   return {
     type: isLog ? "log" : "value", name: isLog ? `${name}, log scale` : name, nameLocation: "middle", nameGap: 26,
-    scale: true, splitLine: GRID_LINES, axisLabel: { hideOverlap: true },
+    scale: true, splitLine: GRID_LINES, axisLabel: { hideOverlap: true, formatter: (value) => String(Number(value.toPrecision(4))) },
+    // Whole powers of ten would leave most of the axis empty.
+    ...(isLog ? { logBase: greatest > 100 * least ? 10 : 2, min: least / 1.1, max: greatest * 1.1 } : {}),
   };
 }
 

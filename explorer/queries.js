@@ -9,6 +9,7 @@
 //   rules          {winner, ties}, in words
 //   stride         of how many iterations the timelines keep one
 //   thinning       sentences on what it lacks of the runs
+//   openSql(sql)   if it can run the reader's own queries
 "use strict";
 
 let engine = null;
@@ -17,13 +18,18 @@ function literal(value) {
   return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
 }
 
-function sqlOf({ card, options = {}, columns, where = {}, descending }) {
-  const given = Object.entries({ card, ...options }).map(([name, value]) => `${name} := ${literal(value)}`);
+function sqlOf(request) {
+  const given = Object.entries({ card: request.card, ...request.options }).map(([name, value]) => `${name} := ${literal(value)}`);
+  return engine.call.preface + selectFrom(`iter.report(${[engine.call.source, ...given, ...engine.call.options].join(", ")})`, request);
+}
+
+// The query of a request, given what holds the rows of its card.
+function selectFrom(relation, { columns, where = {}, descending }) {
   const test = ([name, value]) => (Array.isArray(value) ? `${name} IN (${value.map(literal).join(", ") || "NULL"})` : `${name} = ${literal(value)}`);
   const tests = Object.entries(where).map(test);
   return [
-    `${engine.call.preface}SELECT ${columns?.join(", ") ?? "*"}`,
-    `FROM iter.report(${[engine.call.source, ...given, ...engine.call.options].join(", ")})`,
+    `SELECT ${columns?.join(", ") ?? "*"}`,
+    `FROM ${relation}`,
     ...(tests.length > 0 ? [`WHERE ${tests.join(" AND ")}`] : []),
     ...(descending ? [`ORDER BY ${descending} DESC, run_id, resize_idx`] : []),
   ].join("\n") + ";";
@@ -37,6 +43,10 @@ async function answer(request) {
     const isPartial = engine.thinning.length > 0 && request.columns?.includes("run_id");
     const exact = isPartial ? { ...request, where: { ...request.where, run_id: distinct(rows.map((row) => row.run_id)) } } : request;
     const box = element("details", {}, element("summary", {}, "SQL"), element("pre", {}, sqlOf(exact)));
+    if (engine.openSql) {
+      box.append(element("button", { type: "button" }, "Open in the SQL pane"));
+      box.lastChild.addEventListener("click", () => engine.openSql(sqlOf(exact)));
+    }
     return { rows, box };
   } catch (error) {
     return { rows: [], box: "", problem: error.message };

@@ -1,5 +1,8 @@
 //! Proteo run records as SQL tables, and what their users do next. `docs/architecture.md` is the map.
 
+// What only SQLite and the pinned file use is left out of the browser's build.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 pub mod api;
 mod benchmarks;
 mod catalog;

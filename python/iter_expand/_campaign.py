@@ -104,7 +104,8 @@ class Campaign:
         self._copies = copies or Copies()
         self._has_views = False
         self._owns_copies = True
-        with users_errors(has_users_sql=source.condition is not None):
+        with users_errors():
+            source.ensure_condition(self.connection)
             self.connection.execute(f"DESCRIBE FROM {source.rows('iterations')}")
             self._definitions = {definition.name: definition for definition in source.definitions(self.connection)}
 
@@ -208,8 +209,8 @@ class Campaign:
         narrowed._title = f"{self._title} where {condition}"
         narrowed._has_views = False
         narrowed._owns_copies = False
-        with users_errors(has_users_sql=True):
-            narrowed.connection.execute(f"DESCRIBE FROM {narrowed._source.rows('groups')}")
+        with users_errors():
+            narrowed._source.ensure_condition(narrowed.connection)
         return narrowed
 
     def check(self, *, repetitions: int | None = None, max_t_iter: float | None = None) -> duckdb.DuckDBPyRelation:

@@ -9,9 +9,9 @@
 -- series: Each text that a view may give as their series
 WITH planned AS MATERIALIZED (
     SELECT panel, plan, any_value(COLUMNS(['campaign', 'workload', 'work', 'measuring', 'is_layered'])), min(conditions) AS conditions,
-        sum(runs)::BIGINT AS runs, min(first_run) AS first_run, list_sort(list_distinct(flatten(list(iter_cells(sizes))))) AS cells,
-        list_sort(list_distinct(flatten(list([setup, concat_ws(', ', plan, conditions), conditions])))) AS setups,
-        list_sort(list_distinct(flatten(list([series, measuring])))) AS series
+        sum(runs)::BIGINT AS runs, min(first_run) AS first_run, list_sort(list_distinct(flatten(list(iter_cells(sizes)))), 'ASC') AS cells,
+        list_sort(list_distinct(flatten(list([setup, concat_ws(', ', plan, conditions), conditions]))), 'ASC') AS setups,
+        list_sort(list_distinct(flatten(list([series, measuring]))), 'ASC') AS series
     FROM (
         SELECT hash(encode(campaign), workload, conditions) AS conditions_key, campaign, workload, measuring, conditions, plan, setup, series, sizes,
             min(work) AS work, count(*) AS runs, min(run_id) AS first_run

@@ -15,8 +15,10 @@ WITH __iter_samples AS (
     FROM (FROM query_table(table_name) UNION ALL BY NAME SELECT NULL AS cell WHERE false)
     GROUP BY cell, variant
 )
-SELECT cell, unnest(list(variant ORDER BY variant ASC NULLS LAST)) AS variant,
+FROM (
+    SELECT cell, unnest(list(variant ORDER BY variant ASC NULLS LAST)) AS variant,
     unnest(iter_placings(list(sample ORDER BY variant ASC NULLS LAST), level::DOUBLE, higher_is_better::BOOLEAN), recursive := true)
 FROM __iter_samples
-GROUP BY cell
+    GROUP BY cell
+)
 ORDER BY cell ASC NULLS LAST, rank ASC NULLS LAST, variant ASC NULLS LAST;

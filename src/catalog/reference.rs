@@ -30,7 +30,9 @@ fn functions(catalog: Catalog) -> Vec<[String; 5]> {
     };
     let view = |view: View| {
         let name = format!("iter.{}", view.relation.name);
-        [&name, "view", &view.parameters(), view.script.help(), &view.example(&name)].map(String::from)
+        // One whose columns depend on an option is no view.
+        let kind = if view.relation.variation.is_some() { "table macro" } else { "view" };
+        [&name, kind, &view.parameters(), view.script.help(), &view.example(&name)].map(String::from)
     };
     let own = |script: &Script| {
         let sql = script.sql();

@@ -79,6 +79,17 @@ impl Messages {
             whole.split_at_checked(block.metaDataLength() as usize).context("a message has no room for its body")?;
         let message = message(head)?;
         let table = message.header_as_record_batch().or_else(|| message.header_as_dictionary_batch()?.data());
+        // The library cuts these numbers to the width of a pointer, which in a browser would hide that they are wrong.
+        let is_count = |number: i64| usize::try_from(number).is_ok();
+        let mut nodes = table.and_then(|table| table.nodes()).into_iter().flatten();
+        ensure!(
+            nodes.all(|node| is_count(node.length()) && is_count(node.null_count())),
+            "a column's length is damaged"
+        );
+        let mut buffers = table.and_then(|table| table.buffers()).into_iter().flatten();
+        let is_within =
+            |start: i64, length: i64| start >= 0 && length >= 0 && start.saturating_add(length) <= body.len() as i64;
+        ensure!(buffers.all(|buffer| is_within(buffer.offset(), buffer.length())), "a buffer lies outside its message");
         let mut allowance = Allowance::of_file(whole.len() as u64);
         for buffer in
             table.filter(|table| table.compression().is_some()).and_then(|table| table.buffers()).into_iter().flatten()

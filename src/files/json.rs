@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::io::Read;
-use std::panic::resume_unwind;
-use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiter::{Jiter, JiterError, NumberAny, NumberInt, Peek};
 
+use super::threads::in_shares;
 use crate::api::{Value, limits};
 
 /// One document. Of an object at the top, only the keys that are wanted are kept. NaN is NULL.
@@ -53,11 +52,7 @@ fn parse_on_two_threads<'a>(documents: &[&'a [u8]]) -> Result<impl Iterator<Item
     let parse_all = |texts: &[&'a [u8]]| {
         texts.iter().map(|text| Parser::new(text, text).document(&|_| true, 1)).collect::<Result<Vec<_>>>()
     };
-    let (first, second) = documents.split_at(documents.len() / 2);
-    thread::scope(|scope| {
-        let helper = thread::Builder::new().spawn_scoped(scope, || parse_all(second))?;
-        Ok(parse_all(first)?.into_iter().chain(helper.join().unwrap_or_else(|panic| resume_unwind(panic))?))
-    })
+    Ok(in_shares(documents, 2, parse_all)?.into_iter().flatten())
 }
 
 struct Parser<'a, 'v> {

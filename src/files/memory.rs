@@ -17,7 +17,7 @@ impl File for InMemory {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.get(offset as usize..).unwrap_or_default().read(buffer)
+        self.0.get(offset.try_into().unwrap_or(usize::MAX)..).unwrap_or_default().read(buffer)
     }
 }
 

@@ -21,6 +21,7 @@ pub mod spelling;
 mod storage;
 mod stream;
 pub mod system;
+pub mod threads;
 
 pub use archive::is_archive;
 pub use compression::{Allowance, COMPRESSED_ENDINGS, extension};

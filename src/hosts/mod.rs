@@ -1,6 +1,7 @@
 //! The databases. Each adapts the catalog to its C API, names no subject, and holds no rule of its own.
 
 pub mod duckdb;
+#[cfg(not(target_family = "wasm"))]
 pub mod sqlite;
 
 /// The symbols that the databases look for. Each may be called only by its database, with the arguments that it passes.
@@ -20,12 +21,14 @@ macro_rules! entry_points {
                 unsafe { $crate::hosts::duckdb::v1::load(info, access, Catalog::new($subjects)) }
             }
 
+            #[cfg(not(target_family = "wasm"))]
             #[unsafe(no_mangle)]
             unsafe extern "C" fn iter_expand_v2_init_c_api_v2(input: *mut ffi::v2::duckdb_v2_extension_input) {
                 // SAFETY: DuckDB calls this at the `LOAD` of the pinned file.
                 unsafe { $crate::hosts::duckdb::v2::load(input, Catalog::new($subjects)) }
             }
 
+            #[cfg(not(target_family = "wasm"))]
             #[unsafe(no_mangle)]
             unsafe extern "C" fn sqlite3_iterexpand_init(
                 database: *mut rusqlite::ffi::sqlite3,

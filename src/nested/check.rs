@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::files::{BESIDE, NestedFile, NestedSource};
-use super::open::OpenFile;
+use super::open::NestedReader;
 use super::sweep::files_beside;
 use crate::api::rows::{RowColumn, column};
 use crate::api::{Arguments, Doubt, Fatal, Files, Function, Table, Type::*, rows};
@@ -67,10 +67,10 @@ fn damage_in(storage: &Storage, file: &NestedFile) -> Result<Vec<Row>> {
         let check_name = if line.is_some() { "damaged_record" } else { "damaged_file" };
         Row { severity: "error", check_name, path: file.path.to_string(), line, detail }
     };
-    match OpenFile::of(storage, file, true) {
+    match NestedReader::of(storage, file, true) {
         Err(error) if error.is::<Fatal>() => Err(error.context(file.path.clone())),
         Err(error) => Ok(vec![row(None, format!("{error:#}"))]),
-        Ok(OpenFile::Json(mut records)) => {
+        Ok(NestedReader::Json(mut records)) => {
             while records.next()?.is_some() {}
             Ok(records.damage.into_iter().map(|damage| row(damage.line, damage.cause)).collect())
         }

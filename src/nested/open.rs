@@ -12,26 +12,26 @@ use crate::api::{Fatal, contain};
 use crate::files::ipc::Messages;
 use crate::files::{Storage, TableKind};
 
-pub enum OpenFile {
+pub enum NestedReader {
     Parquet(ParquetFile),
     Arrow(Messages),
     Json(JsonRecords),
 }
 
-impl OpenFile {
+impl NestedReader {
     /// With `ignores_errors`, JSON leaves out its damaged records.
     pub fn of(storage: &Storage, file: &NestedFile, ignores_errors: bool) -> Result<Self> {
         contain(|| match file.kind {
-            TableKind::Parquet => Ok(OpenFile::Parquet(ParquetFile::open(storage, &file.path)?)),
-            TableKind::Arrow => Ok(OpenFile::Arrow(Messages::open(storage, &file.path)?)),
-            TableKind::Json => Ok(OpenFile::Json(JsonRecords::open(storage, &file.path, ignores_errors)?)),
+            TableKind::Parquet => Ok(NestedReader::Parquet(ParquetFile::open(storage, &file.path)?)),
+            TableKind::Arrow => Ok(NestedReader::Arrow(Messages::open(storage, &file.path)?)),
+            TableKind::Json => Ok(NestedReader::Json(JsonRecords::open(storage, &file.path, ignores_errors)?)),
             _ => bail!("it is not Parquet, Arrow or JSON"),
         })
     }
 
     /// The same, but `None` for a file that cannot be opened, if errors are ignored.
     pub fn unless_ignored(storage: &Storage, file: &NestedFile, ignores_errors: bool) -> Result<Option<Self>> {
-        match OpenFile::of(storage, file, ignores_errors) {
+        match NestedReader::of(storage, file, ignores_errors) {
             Err(error) if ignores_errors && !error.is::<Fatal>() => Ok(None),
             opened => opened.map(Some),
         }
@@ -40,9 +40,9 @@ impl OpenFile {
     /// A hash of the columns that it declares. JSON declares none.
     pub fn stamp(&self) -> Option<u64> {
         match self {
-            OpenFile::Parquet(file) => Some(FixedState::default().hash_one((&file.schema, &file.footer.spellings))),
-            OpenFile::Arrow(messages) => Some(FixedState::default().hash_one(messages.schema.fields())),
-            OpenFile::Json(_) => None,
+            NestedReader::Parquet(file) => Some(FixedState::default().hash_one((&file.schema, &file.footer.spellings))),
+            NestedReader::Arrow(messages) => Some(FixedState::default().hash_one(messages.schema.fields())),
+            NestedReader::Json(_) => None,
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The shape of all records of a source.
 
 use std::sync::Arc;
-use std::thread;
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
@@ -9,13 +8,14 @@ use foldhash::HashSet;
 use super::declared::shape_of_table;
 use super::files::NestedFile;
 use super::json::{JsonRecords, shape_of};
-use super::open::OpenFile;
+use super::open::NestedReader;
 use super::path::PathStep;
 use super::shape::Shape;
 use crate::api::contain;
 use crate::files::Storage;
 use crate::files::scan::json_records::Piece;
 use crate::files::spelling::Spelling;
+use crate::files::threads::{cores, in_shares};
 
 /// Each thread that works out shapes gets about this much JSON at a time.
 const SHARE_BYTES: usize = 4 << 20;
@@ -36,9 +36,9 @@ pub fn outline(storage: &Storage, files: &[NestedFile], path: &[PathStep], ignor
     let mut survey = Survey { outline: Outline::default(), path, pending: Vec::new(), bytes: 0 };
     for file in files {
         let named = || file.path.clone();
-        match OpenFile::unless_ignored(storage, file, ignores_errors).with_context(named)? {
+        match NestedReader::unless_ignored(storage, file, ignores_errors).with_context(named)? {
             None => {}
-            Some(OpenFile::Json(records)) => survey.add_json(records, &file.path)?,
+            Some(NestedReader::Json(records)) => survey.add_json(records, &file.path)?,
             Some(table) => {
                 survey.finish_pending()?;
                 contain(|| survey.add_declared(&table)).with_context(named)?;
@@ -58,18 +58,18 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn add_declared(&mut self, table: &OpenFile) -> Result<()> {
+    fn add_declared(&mut self, table: &NestedReader) -> Result<()> {
         let Outline { shape, stamps, parts, rows } = &mut self.outline;
         let is_new = table.stamp().is_some_and(|stamp| stamps.insert(stamp));
         match table {
-            OpenFile::Arrow(messages) => {
+            NestedReader::Arrow(messages) => {
                 *parts += messages.blocks.len();
                 *rows += messages.file.size() / 8;
                 if is_new {
                     shape.unite(shape_of_table(&messages.schema, &mut Spelling::of_arrow));
                 }
             }
-            OpenFile::Parquet(parquet) => {
+            NestedReader::Parquet(parquet) => {
                 *parts += parquet.footer.groups.len() + (parquet.footer.file.size() >> 22) as usize;
                 *rows += parquet.most_values()?;
                 let mut spellings = parquet.footer.spellings.iter();
@@ -77,7 +77,7 @@ impl Survey<'_> {
                     shape.unite(shape_of_table(&parquet.schema, &mut |_| *spellings.next()?));
                 }
             }
-            OpenFile::Json(_) => {}
+            NestedReader::Json(_) => {}
         }
         Ok(())
     }
@@ -100,27 +100,15 @@ impl Survey<'_> {
         let pending = std::mem::take(&mut self.pending);
         let path = self.path;
         let threads = threads().min(1 + std::mem::take(&mut self.bytes) / (64 << 10));
-        let mut shares = pending.chunks(pending.len().div_ceil(threads).max(1));
-        let own = shares.next().unwrap_or_default();
-        let shapes = thread::scope(|scope| -> Result<Vec<Result<Shape>>> {
-            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || shape_of_all(share, path));
-            let helpers = shares.map(spawn).collect::<std::io::Result<Vec<_>>>()?;
-            let others = helpers
-                .into_iter()
-                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            Ok([shape_of_all(own, path)].into_iter().chain(others).collect())
-        })?;
-        for shape in shapes {
-            self.outline.shape.unite(shape?);
+        for shape in in_shares(&pending, threads, |share| shape_of_all(share, path))? {
+            self.outline.shape.unite(shape);
         }
         Ok(())
     }
 }
 
 fn threads() -> usize {
-    static THREADS: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
-    *THREADS
+    cores().min(MOST_THREADS)
 }
 
 fn shape_of_all(pieces: &[(Arc<str>, Piece)], path: &[PathStep]) -> Result<Shape> {

@@ -6,18 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use arrow::array::{ArrayRef, StructArray};
-use arrow::ipc::reader::FileDecoder;
 use foldhash::HashSet;
 
 use super::arrays::follow;
 use super::files::NestedFile;
 use super::json::{JsonRecords, shred};
-use super::open::OpenFile;
+use super::open::NestedReader;
 use super::parquet::{GroupReader, ParquetFile, Way, may_pass};
 use super::route::{RecordSlice, Route, Step};
-use crate::api::{Admitted, Fatal, contain, locked};
+use crate::api::{Admitted, contain, locked};
 use crate::files::Storage;
 use crate::files::ipc::Messages;
+use crate::files::scan::ArrowBlocks;
 use crate::files::scan::json_records::Piece;
 
 /// A row group is cut into parts of about this many values, so that threads can share a large one.
@@ -68,7 +68,7 @@ struct Progress {
 
 enum Open {
     Parquet(VecDeque<Content>),
-    Arrow { messages: Messages, decoder: FileDecoder, next_block: usize },
+    Arrow(ArrowBlocks),
     Json(JsonRecords),
 }
 
@@ -153,12 +153,10 @@ impl RecordScan {
                     progress.records += piece.records.len();
                     Content::Json(piece, 0)
                 }),
-                Some(Open::Arrow { messages, decoder, next_block }) => {
-                    next_table(messages, decoder, next_block)?.map(|table| {
-                        progress.records += table.len();
-                        Content::Table(table.clone(), progress.records - table.len())
-                    })
-                }
+                Some(Open::Arrow(blocks)) => blocks.next_from(0)?.map(|table| {
+                    progress.records = table.first + table.rows.num_rows();
+                    Content::Table(Arc::new(StructArray::from(table.rows)), table.first)
+                }),
             };
             if content.is_some() {
                 return Ok(content);
@@ -167,7 +165,7 @@ impl RecordScan {
             let Some(file) = self.files.get(progress.next_file) else { return Ok(None) };
             progress.next_file += 1;
             progress.records_before += std::mem::take(&mut progress.records);
-            let Some(file) = OpenFile::unless_ignored(&self.storage, file, self.wanted.ignores_errors)? else {
+            let Some(file) = NestedReader::unless_ignored(&self.storage, file, self.wanted.ignores_errors)? else {
                 continue;
             };
             ensure!(
@@ -175,12 +173,12 @@ impl RecordScan {
                 "its columns are not what they were when the query was planned, so the file has changed; run the query again"
             );
             progress.open = Some(match file {
-                OpenFile::Parquet(parquet) => {
+                NestedReader::Parquet(parquet) => {
                     progress.records = parquet.footer.rows();
                     Open::Parquet(self.parts_of(&Arc::new(parquet), progress.records_before)?)
                 }
-                OpenFile::Arrow(messages) => self.open_arrow(messages),
-                OpenFile::Json(records) => Open::Json(records),
+                NestedReader::Arrow(messages) => self.open_arrow(messages),
+                NestedReader::Json(records) => Open::Json(records),
             });
         }
     }
@@ -192,8 +190,7 @@ impl RecordScan {
         };
         let fields = messages.schema.fields();
         let columns = (0..fields.len()).filter(|&column| is_used(fields[column].name())).collect();
-        let decoder = FileDecoder::new(messages.schema.clone(), messages.version).with_projection(columns);
-        Open::Arrow { messages, decoder, next_block: 0 }
+        Open::Arrow(ArrowBlocks::new(messages, columns))
     }
 
     /// Without the row groups in which no row can pass.
@@ -228,20 +225,6 @@ impl RecordScan {
         }
         Ok(parts)
     }
-}
-
-fn next_table(messages: &Messages, decoder: &mut FileDecoder, next_block: &mut usize) -> Result<Option<ArrayRef>> {
-    while let Some((block, rows)) = messages.blocks.get(*next_block) {
-        *next_block += 1;
-        let stored = messages.read(block)?;
-        ensure!(!messages.file.was_touched(), Fatal::Changed);
-        if rows.is_none() {
-            decoder.read_dictionary(block, &stored)?;
-        } else if let Some(table) = decoder.read_record_batch(block, &stored)? {
-            return Ok(Some(Arc::new(StructArray::from(table))));
-        }
-    }
-    Ok(None)
 }
 
 impl Part {

@@ -1,6 +1,7 @@
 """Did it get slower? Against SciPy, a worked example, and a simulation of unchanged code."""
 
 import json
+import re
 from pathlib import Path
 
 import duckdb
@@ -102,7 +103,9 @@ def test_markdown_and_exit_status():
     save("new", {"calm": forks, name: 2 * forks})
     lines = cli("compare", "old.json", "new.json", "--figure", "ratios.svg", status=1).splitlines()
     assert lines[0] == "**1 slower, 1 same**"
-    assert lines[6].startswith(r"| ` a\|b <img src=x> @team $x$ ` | mode=avgt | slower | 2.00 |")
+    assert re.match(
+        r"\| ` a\\\|b <img src=x> @team \$x\$ ` \| mode=avgt \| slower \| 1.00 (\S+) \| 2.00 \1 \| 2.00 ", lines[6]
+    )
     assert "@team $x$" in Path("ratios.svg").read_text()
     assert cli("compare", "new.json", "old.json").startswith("**1 faster")
     assert cli("compare", "old.json", "new.json", "--margin", 1.5).startswith("**2 same")

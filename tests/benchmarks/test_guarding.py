@@ -1,6 +1,7 @@
 """What a pull request's check relies on: failures, other metrics, the suite's mean, and contests."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -9,7 +10,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from support import cli, rows, run_cli
+import iter_expand
+from support import cli, remarks, rows, run_cli
 
 HEAD = "goos: linux\npkg: example.org/store\n"
 
@@ -121,3 +123,72 @@ def test_a_command_that_crashes_is_not_faster():
     done = run_cli("compare", "old.json", "new.json", "--margin", 100, "--strict")
     assert done.returncode == 1
     assert "failed (new)" in done.stdout and "| job | inconclusive |" in done.stdout
+
+
+def autosaved(path, mean, **changes):
+    stats = {"mean": mean, "median": mean, "stddev": mean / 10, "rounds": 50, "iterations": 1} | changes
+    benchmark = {"name": "test_a", "fullname": "t.py::test_a", "stats": stats}
+    Path(path).write_text(json.dumps({"machine_info": {}, "benchmarks": [benchmark]}))
+    return path
+
+
+def test_a_summary_is_tested_as_one_process(db):
+    """By hand: each logarithm has the error 0.1 / sqrt(50), and t for 98 degrees of freedom is 1.9845."""
+    autosaved("old.txt", 0.001), autosaved("new.txt", 0.005)
+    [found] = compared(db, "n_old, ratio, ci_high / ratio, old_value, new_value, verdict, unit")
+    assert found == pytest.approx((50, 5, math.exp(1.9845 * 0.02), 0.001, 0.005, "slower", "s"), rel=1e-5)
+    assert "| slower | 1.00 ms | 5.00 ms |" in cli("compare", "old.txt", "new.txt", status=1)
+
+
+@pytest.mark.once
+def test_the_gate_passes_nothing_that_it_could_not_test():
+    go("old.txt", "A-8 \t9\t{} ns/op", processes=1), go("new.txt", "A-8 \t9\t{}0 ns/op", processes=1)
+    assert "Run the harness 5 times or more" in cli("compare", "old.txt", "new.txt", status=2)
+    for side in ("old.txt", "new.txt"):
+        Path(side).write_text(Path(side).read_text() + Path(go("more.txt", "B-8 \t9\t{} ns/op")).read_text())
+    assert [iter_expand.compare("old.txt", "new.txt", strict=strict).exit_status for strict in (False, True)] == [0, 1]
+
+
+@pytest.mark.once
+def test_a_skipped_benchmark_fails_no_strict_gate_and_ns_per_op_is_the_time():
+    go("old.txt", "A-8 \t9\t{} ns/op", "B-8 \t9\t{} ns/op")
+    go("new.txt", "A-8 \t9\t{} ns/op", "B-8 \t--- SKIP: BenchmarkB-8")
+    assert "skipped (new)" in cli("compare", "old.txt", "new.txt", "--strict", "--metric", "ns/op")
+
+
+@pytest.mark.once
+def test_an_unknown_direction_is_asked_for_and_skipped_files_are_named():
+    Path("new").mkdir()
+    go("old.txt", "A/n=1-8 \t9\t{} ns/op\t8 flops"), go("new/a.txt", "A/n=1-8 \t9\t{} ns/op\t4 flops")
+    for command in (["compare", "old.txt", "new"], ["contest", "new", "--by", "n"]):
+        assert "--higher-is-better or --lower-is-better" in cli(*command, "--metric", "flops", status=2)
+    assert cli("compare", "old.txt", "new", "--metric", "flops", "--lower-is-better").startswith("**1 faster")
+    Path("new/cut.json").write_text('{"results": [{"command": "a", "times": [1')
+    assert "new: skipped new/cut.json" in remarks("compare", "old.txt", "new", "--ignore-errors")
+
+
+def test_hyperfines_cpu_times_and_minima(db):
+    """Each file's times are its minimum and twice something far slower."""
+    for side, (least, user) in {"old": (1, 1), "new": (2, 1.01)}.items():
+        Path(side).mkdir()
+        for step in range(4):
+            result = {"command": "job", "times": [9, least + step / 1000, 9], "user": user + step / 1000, "system": 0}
+            Path(side, f"{step}.json").write_text(json.dumps({"results": [result]}))
+    query = "SELECT n_old, round(ratio, 2), verdict FROM iter.bench_compare('old', 'new', {})"
+    assert rows(db, query.format("statistic := 'min'")) == [(4, 2, "slower")]
+    assert rows(db, query.format("metric := 'user'")) == [(4, 1.01, "same")]
+    assert rows(db, query.format("statistic := 'median'")) == [(12, 1.26, "inconclusive")]
+
+
+@pytest.mark.once
+def test_a_contest_finds_the_parameters_of_pytest_and_hyperfine():
+    stats = [{"data": [n, n + 0.1], "iterations": 1} for n in (1, 2)]
+    tests = [
+        {"name": f"test_a[{n}]", "fullname": f"t.py::test_a[{n}]", "params": {"n": n}, "stats": own}
+        for n, own in zip((10, 20), stats, strict=True)
+    ]
+    Path("a.json").write_text(json.dumps({"machine_info": {}, "benchmarks": tests}))
+    assert "| 10 | 1 | 1.05 |" in cli("contest", "a.json", "--by", "n")
+    commands = [{"command": f"sleep 0.0{v}", "times": [v + 1], "parameters": {"v": str(v)}} for v in (0, 5)]
+    Path("b.json").write_text(json.dumps({"results": commands}))
+    assert cli("contest", "b.json", "--by", "v").count("| sleep 0.0{v} |") == 2

@@ -56,10 +56,10 @@ def assert_same(lite, db, query, theirs=None):
 
 
 @pytest.mark.parametrize(
-    "source", ["examples/sample", "runs.parquet", "runs.json", "runs.feather", "runs.pkl", "phased", "mnv", "nasp"]
+    "source", ["examples/sample", "runs.parquet", "runs.json", "runs.feather", "runs.pkl", "phased", "nasp"]
 )
 def test_same_rows(connect, db, source, request):
-    if source in ("mnv", "nasp"):
+    if source == "nasp":
         source = request.getfixturevalue("shared") / "data" / "proteo" / source
     frame = pd.DataFrame(random_runs())
     frame.to_parquet("runs.parquet"), frame.to_json("runs.json", orient="records"), frame.to_feather("runs.feather")

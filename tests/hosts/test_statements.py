@@ -21,7 +21,8 @@ def test_a_prepared_recursive_query_does_not_hold_later_statements_back(db):
     db.execute(
         """PREPARE again AS WITH RECURSIVE steps(step, runs) AS (
             SELECT 0, 0::BIGINT UNION ALL
-            SELECT step + 1, (SELECT count(*) FROM read_runs('folder') WHERE run_id >= step - 5) FROM steps WHERE step < 2
+            SELECT step + 1, (SELECT count(*) FROM read_runs('folder') WHERE run_id >= step - 5)
+            FROM steps WHERE step < 2
         ) SELECT max(runs) FROM steps"""
     )
     for count in (1, 2):
@@ -90,7 +91,8 @@ other.duckdb_connect(database, ctypes.byref(connection))
 result = ctypes.create_string_buffer(64)
 other.duckdb_query(connection, f"LOAD '{iter_expand.extension_path()}'".encode(), result)
 other.duckdb_result_error.restype = ctypes.c_char_p
-print(other.duckdb_result_error(result).decode(), first.sql("SELECT count(*) FROM iter_expand('examples/sample')").fetchall())
+print(other.duckdb_result_error(result).decode(),
+    first.sql("SELECT count(*) FROM iter_expand('examples/sample')").fetchall())
 """
 
 
@@ -107,7 +109,8 @@ def test_the_user_can_find_out_why_the_pinned_file_is_not_used(pinned):
     Path("iter_expand_v2.duckdb_extension").write_text("damaged")
     program = """import duckdb
 db = duckdb.connect(config={"allow_unsigned_extensions": True})
-print(*db.execute("LOAD './iter_expand.duckdb_extension'; SELECT iter_expand_api(), iter_expand_api_reason()").fetchone())"""
+db.execute("LOAD './iter_expand.duckdb_extension'")
+print(*db.execute("SELECT iter_expand_api(), iter_expand_api_reason()").fetchone())"""
     assert in_child(program).startswith("v1 the pinned file did not load: ")
 
 

@@ -81,7 +81,8 @@ def test_the_list_of_functions_is_what_is_registered(db):
 
 def test_stated_limits_are_those_of_the_code():
     stated = (ROOT / "docs" / "limits.md").read_text()
-    for name, number, shift in re.findall(
-        r"const (\w+): usize = ([\d_]+)( << 20)?;", (ROOT / "src" / "api" / "limits.rs").read_text()
-    ):
-        assert f"| {int(number):,}{' MiB' * bool(shift)} | `{name}` |" in stated
+    code = (ROOT / "src" / "api" / "limits.rs").read_text()
+    limits = re.findall(r"pub const (\w+): usize = (ROOM \* )?\(?([\d_]+)( << 20)?\)?;", code)
+    assert len(limits) == code.count("pub const")
+    for name, scaled, number, shift in limits:
+        assert f"| {int(number) * (4 if scaled else 1):,}{' MiB' * bool(shift)} | `{name}` |" in stated

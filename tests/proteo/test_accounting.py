@@ -16,7 +16,7 @@ import pytest
 
 import iter_expand
 from raw_writer import write_set
-from support import ENVIRONMENT, cli, make_run, one, proteo_frame, remarks, rows, unix_only, write
+from support import ENVIRONMENT, cli, make_run, one, proteo_frame, rows, unix_only, write
 
 WRITERS = {
     "parquet": lambda runs, path: write(runs, path),
@@ -68,7 +68,8 @@ def test_each_run_of_a_random_tree_is_read_once_or_listed_as_skipped(db, seed):
     outcomes = []
     for top, source in [("top", "camp"), ("top.tar.gz", "camp"), ("top", "camp/**"), ("top.tar.gz", "camp/**")]:
         try:
-            totals = [total for (total,) in rows(db, "SELECT T_total FROM read_runs(?)", f"{top}/{source}")]
+            accepting = "SELECT T_total FROM read_runs(?, accept := ['skipped_file'])"
+            totals = [total for (total,) in rows(db, accepting, f"{top}/{source}")]
         except duckdb.Error as error:
             assert "several folders below it hold results" in str(error)
             outcomes.append(None)
@@ -85,7 +86,7 @@ def test_each_run_of_a_random_tree_is_read_once_or_listed_as_skipped(db, seed):
 def test_what_may_hold_runs_is_warned_of_and_what_cannot_is_only_listed(db):
     Path("camp").mkdir()
     write([make_run()], "camp/a.parquet")
-    proteo_frame([make_run()]).to_pickle("camp/b.pkl")
+    proteo_frame([make_run(T_total=2e6)]).to_pickle("camp/b.pkl")
     pd.DataFrame({"x": [1]}).to_pickle("camp/derived.pkl")
     Path("camp/notes.txt").write_text("Rerun on Monday")
     assert rows(db, "SELECT filename, format, n_runs, reason IS NULL FROM run_files('camp', skipped := true)") == [
@@ -98,7 +99,7 @@ def test_what_may_hold_runs_is_warned_of_and_what_cannot_is_only_listed(db):
     assert rows(db, "SELECT severity, check_name, filename FROM check_runs('camp')") == [
         ("warning", "skipped_file", "camp/b.pkl")
     ]
-    assert "camp/b.pkl may hold runs, but is not read" in remarks("convert", "camp", "all.parquet")
+    assert "camp/b.pkl: it may hold runs" in cli("convert", "camp", "all.parquet", status=2)
 
 
 def test_convert_fails_if_every_run_was_skipped():
@@ -167,7 +168,7 @@ def test_a_filtered_scan_of_a_compressed_file_reaches_its_checksum(db):
 def test_a_quoted_name_means_the_table_although_a_folder_has_it(db):
     write_set(Path("mine"), 0, [make_run()])
     db.execute("CREATE TABLE mine AS FROM read_runs('examples/sample')")
-    counts = [one(db, "SELECT count(*) FROM iter.parent_groups(?)", name) for name in ["mine", '"mine"', "main.mine"]]
+    counts = [one(db, "SELECT count(*) FROM iter.parent_groups(?)", name) for name in ["./mine", '"mine"', "main.mine"]]
     assert counts == [1, 128, 128]
     assert one(db, "SELECT count(*) FROM iter.expand_table('mine')") == 1520
 

@@ -56,7 +56,8 @@ def campaign(request, db):
     if request.param == "synthetic":
         return request.getfixturevalue("synthetic")
     folder = str(request.getfixturevalue("shared") / "data" / "proteo" / request.param)
-    return Campaign(folder, records(db, "FROM read_runs(?)", folder))
+    db.execute(f"COPY (FROM read_runs('{folder}', repair := true)) TO 'real.parquet'")
+    return Campaign("real.parquet", records(db, "FROM read_runs('real.parquet')"))
 
 
 def assert_same(found, expected, keys):
@@ -244,6 +245,7 @@ def test_campaign_gaps(db, synthetic):
     ) == [
         ("duplicate_run", "2>8", "Merge SS=0, p", 2, 1, 36, 17),
         ("missing_repetitions", "2>8", "Baseline SS=0", 17, 20, None, None),
+        ("missing_repetitions", "2>8", "Merge SS=0, p", 19, 20, None, None),
         ("missing_variant", "2>8", "Merge SS=0, a", 0, 20, None, None),
     ]
 

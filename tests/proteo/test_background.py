@@ -41,7 +41,7 @@ def test_time_to_equal_progress(db):
 
 
 def test_repetitions_needed(db):
-    write(resizes([1.0, 1.3, 1.1, 1.6, 0.9, 1.2], 0, 10) + resizes([3.0] * 2, 4, 50))
+    write(resizes([1.0, 1.3, 1.1, 1.6, 0.9, 1.2], 0, 10) + resizes([3.0, 3.001], 4, 50))
     of_resize = "('runs.parquet') WHERE metric = 't_malleability'"
     error = one(db, f"SELECT log_median_se FROM iter.resize_summary{of_resize} AND n = 6")
     needed = math.ceil(6 * (1.96 * error / math.log(1.05)) ** 2)

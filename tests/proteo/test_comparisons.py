@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import study
-from support import cli, make_run, one, proteo_frame, records, rows, study_runs, views, write
+from support import cli, make_run, one, proteo_frame, records, rows, run_cli, study_runs, views, write
 
 CELL = "metric = 't_malleability' AND np = 2 AND nc = 8"
 
@@ -137,17 +137,23 @@ def test_two_campaigns(db, campaigns):
 
 @pytest.mark.once
 def test_compare_exits_with_1_only_if_something_is_slower(campaigns):
-    printed = cli("compare", "old.parquet", "new.parquet", "--figure", "changes.svg", status=1)
+    done = run_cli("compare", "old.parquet", "new.parquet", "--figure", "changes.svg")
+    printed = done.stdout
+    assert done.returncode == 1
     assert printed.startswith("**1 slower") and "| 2→8 | Merge | t_malleability | slower |" in printed
     assert "2→8 Merge t_malleability" in Path("changes.svg").read_text()
-    assert cli("compare", "new.parquet", "old.parquet").startswith("**1 faster")
+    back = run_cli("compare", "new.parquet", "old.parquet")
+    assert back.returncode == 0 and back.stdout.startswith("**1 faster")
     assert "cannot be compared" in cli("compare", "old.parquet", "examples/benchmarks/new", status=2)
 
 
 @pytest.mark.parametrize("name", ["mnv", "nasp"])
 def test_two_halves_of_a_real_campaign_raise_no_alarm(db, shared, name):
     """The level is 5% for each metric, so another split, such as odd against even, can raise one by chance."""
-    db.execute("CREATE TABLE real AS FROM read_runs(?)", [str(shared / "data" / "proteo" / name)])
+    db.execute(
+        "CREATE TABLE real AS FROM read_runs(?, accept := ['mispaired_repetitions'])",
+        [str(shared / "data" / "proteo" / name)],
+    )
     for half, kept in [("early", "< 10"), ("late", ">= 10")]:
         db.execute(f"CREATE VIEW {half} AS FROM real WHERE repetition {kept}")
     verdicts = dict(rows(db, "SELECT verdict, count(*) FROM iter.compare_campaigns('early', 'late') GROUP BY ALL"))

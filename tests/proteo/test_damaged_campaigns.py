@@ -48,7 +48,7 @@ def test_the_error_offers_a_repair_that_keeps_each_run_with_its_own_blocks(db, d
     [detail] = rows(db, "SELECT detail FROM check_runs('results') WHERE check_name = 'orphan_block'")
     assert "block 1 of R2_G0NP2ID0.out, at line 7" in detail[0]
     for view in views(db):
-        rows(db, f"FROM {view}('results', repair := true)")
+        rows(db, f"FROM {view}('results', repair := true, accept := ['mixed_sources'])")
 
 
 def test_a_run_that_two_blocks_fit_is_withheld_and_named_beforehand(db):
@@ -80,7 +80,7 @@ def test_a_set_whose_times_prove_nothing_is_not_repaired(db):
 def test_the_real_set_that_is_out_of_step(db, shared):
     folder = str(shared / "data" / "proteo" / "mnv")
     assert one(db, "SELECT count(*) FROM read_runs(?, repair := true) WHERE config_id = 10", folder) == 16
-    others = "FROM read_runs(?, repair := {}) WHERE config_id <> 10"
+    others = "FROM read_runs(?, repair := {}, accept := ['mispaired_repetitions']) WHERE config_id <> 10"
     assert rows(db, others.format(True), folder) == rows(db, others.format(False), folder)
 
 
@@ -162,7 +162,7 @@ def test_older_results_beside_the_campaign(db):
     before = [run | {"T_Malleability": [3 * run["T_Malleability"][0]], "T_total": run["T_total"] + 3} for run in now]
     for folder, runs in [("results/Run0", now), ("results/runs_old", before)]:
         write_set(Path(folder), 0, runs)
-    assert one(db, "SELECT count(*) FROM read_runs('results')") == 12
+    assert one(db, "SELECT count(*) FROM read_runs('results', accept := ['skipped_file'])") == 12
 
     gaps = "SELECT detail FROM iter.campaign_gaps(?) WHERE gap = 'mixed_sources'"
     detail = one(db, gaps, ["results/Run0", "results/runs_old"])

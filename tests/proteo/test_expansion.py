@@ -105,10 +105,11 @@ def test_real_results_match_their_text_and_survive_parquet(db, shared, site):
                 size = int(re.search(r"Procs=(\d+)", block)[1])
                 expected += [(size, time, stages) for time, *stages in zip(*lines, strict=True)]
     assert len(expected) == 1200
-    assert rows(db, "SELECT np, t_iter, t_stages FROM iter_expand(?)", str(folder)) == expected
-    db.execute(f"COPY (FROM read_runs('{folder}')) TO 'runs.parquet'")
+    as_paired = "accept := ['mispaired_repetitions']"
+    assert rows(db, f"SELECT np, t_iter, t_stages FROM iter_expand(?, {as_paired})", str(folder)) == expected
+    db.execute(f"COPY (FROM read_runs('{folder}', {as_paired})) TO 'runs.parquet'")
     assert rows(db, "SELECT count(*), min(dialect) FROM 'runs.parquet'") == [(80, "D")]
     for function in TABLES:
         assert rows(db, f"FROM {function}('runs.parquet')") == rows(
-            db, f"FROM {function}(?)", f"{folder}/R*_Global.out"
+            db, f"FROM {function}(?, {as_paired})", f"{folder}/R*_Global.out"
         )

@@ -128,7 +128,7 @@ def test_status_and_the_ids_to_submit(db):
         Path(f"configs/config{number}.ini").write_text("[general]\nTotal_Resizes=1\n")
     for planned in ("configs", "0,2,5,9"):
         assert [
-            line.split() for line in cli("status", "camp", "--repetitions", 3, "--planned", planned).splitlines()
+            line.split()[:5] for line in cli("status", "camp", "--repetitions", 3, "--planned", planned).splitlines()
         ] == [
             ["id", "finished", "running", "damaged", "needs"],
             ["R0", "3", "1", "0", "0"],
@@ -168,4 +168,4 @@ def test_converting_two_sites_warns_that_they_differ():
     for folder, factor in [("east", 1), ("west", 3)]:
         write_set(Path(folder), 0, [run | {"T_total": factor * run["T_total"]} for run in repetitions(8)])
     assert "clearly differ are pooled" in remarks("convert", "east", "west", "a.parquet")
-    assert "clearly differ are pooled" in cli("check", "a.parquet")
+    assert "clearly differ are pooled" in cli("check", "a.parquet", status=1)

@@ -106,7 +106,7 @@ def test_extra_columns_keep_their_types(db):
     write([make_run(**extras, filename="stored"), make_run()])
     found = records(db, "FROM read_runs('runs.parquet')")
     assert [{name: run[name] for name in extras} for run in found] == [extras, dict.fromkeys(extras)]
-    assert "filename" not in found[0]
+    assert found[0]["filename"] == "stored"
     assert rows(db, "SELECT count(*), count(ok) FROM read_runs(['examples/sample', 'runs.parquet'])") == [(98, 1)]
 
 

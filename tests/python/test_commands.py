@@ -50,7 +50,7 @@ def test_expand_writes_what_proteos_script_writes(shared, case):
     )
     expected = sorted(Path("theirs").glob("*.pkl"))
     for source in ["runs.pkl", "theirs/in.pickle"]:
-        cli("expand", source, *arguments)
+        cli("expand", source, *arguments, "--force")
         assert sorted(path.name for path in Path().glob("*[0-9].pkl")) == [path.name for path in expected]
         for path in expected:
             ours, theirs = pd.read_pickle(path.name), pd.read_pickle(path)
@@ -131,7 +131,7 @@ def test_the_shell_has_every_view():
 
 
 def test_load_says_how_to_allow_the_extension():
-    with pytest.raises(ValueError, match="allow_unsigned_extensions"):
+    with pytest.raises(iter_expand.Error, match="allow_unsigned_extensions"):
         iter_expand.load(duckdb.connect())
 
 

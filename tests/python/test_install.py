@@ -46,7 +46,7 @@ def test_install(route):
     assert active == ("v2" if version == PINNED_RELEASE else "v1")
     run("fresh/bin/iter-expand", "publish", "examples/sample", "campaign.duckdb")
     assert Path(
-        run("fresh/bin/python", "-c", "import iter_expand; print(iter_expand.sqlite_extension_path())").strip()
+        run("fresh/bin/python", "-c", "import iter_expand; print(iter_expand.extension_path())").strip()
     ).is_relative_to(Path.cwd())
     pickle = subprocess.run(
         ["fresh/bin/iter-expand", "expand", "examples/sample"], env=environment, capture_output=True, text=True

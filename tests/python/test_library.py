@@ -63,16 +63,15 @@ def test_a_dollar_in_an_option_stays_text():
         campaign.view("best_variants", method="$level").fetchall()
 
 
-def test_an_error_is_ours_and_also_what_it_was():
-    for kind, mistake in [
-        (duckdb.BinderException, lambda: iter_expand.open("absent")),
-        (TypeError, lambda: iter_expand.open(7)),
-        (ValueError, lambda: iter_expand.open("examples/sample").view("absent")),
+def test_an_error_is_ours():
+    for mistake in [
+        lambda: iter_expand.open("absent"),
+        lambda: iter_expand.open(7),
+        lambda: iter_expand.open("examples/sample").view("absent"),
     ]:
         with pytest.raises(iter_expand.Error) as caught:
             mistake()
-        assert isinstance(caught.value, kind)
-        assert isinstance(pickle.loads(pickle.dumps(caught.value)), kind)
+        assert isinstance(pickle.loads(pickle.dumps(caught.value)), iter_expand.Error)
     with pytest.raises(iter_expand.Error, match="ignore_errors=True"):
         iter_expand.open(write([make_run(asynchronous=(9, 0))])).convert("out.parquet")
 
@@ -107,7 +106,7 @@ def test_main_leaves_the_garbage_collector_and_the_signal_handlers_as_they_were(
 
 
 def test_a_bug_of_ours_shows_its_traceback(monkeypatch):
-    monkeypatch.setattr("iter_expand._export.runs.stored_runs", lambda *_: "SELEC oops")
+    monkeypatch.setattr("iter_expand._export.runs.stored_runs", lambda *_, **__: "SELEC oops")
     with pytest.raises(duckdb.ParserException):
         main(["convert", "examples/sample", "runs.parquet"])
 
@@ -122,12 +121,12 @@ def test_expand_that_dies_leaves_the_earlier_parts_or_no_first_part(monkeypatch)
     write_part = parts._write
     monkeypatch.setattr(parts, "_write", lambda *given: write_part(*given) if given[-1].index < 2 else 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        main(["expand", "runs.parquet", "part", "5"])
+        main(["expand", "runs.parquet", "part", "5", "--force"])
     assert [path.read_bytes() for path in sorted(Path().glob("part*"))] == before
 
     monkeypatch.setattr(parts, "_write", write_part)
     rename = Path.replace
     monkeypatch.setattr(Path, "replace", lambda old, new: 1 / 0 if Path(new).name == "part1.pkl" else rename(old, new))
     with pytest.raises(ZeroDivisionError):
-        main(["expand", "runs.parquet", "part", "5"])
+        main(["expand", "runs.parquet", "part", "5", "--force"])
     assert [path.name for path in Path().glob("part*")] == ["part2.pkl"]

@@ -11,7 +11,8 @@ from support import cli, make_run, remarks, rows, write
 
 OWN_COLUMNS = """12345678901234567.89::DECIMAL(19, 2) AS cost, '2026-01-01 00:00:00.000000001'::TIMESTAMP_NS AS began,
     'mine.txt' AS filename, 7::TINYINT AS small, 0.1::FLOAT AS single, '01:02:03.5'::TIME AS hour, MAP {'a': 1} AS tags,
-    '00000000-0000-0000-0000-0000000000ff'::UUID AS job, INTERVAL '1 month 2 days 3 seconds' AS took, '{"a": 1}'::JSON AS note,
+    '00000000-0000-0000-0000-0000000000ff'::UUID AS job, INTERVAL '1 month 2 days 3 seconds' AS took,
+    '{"a": 1}'::JSON AS note,
     [1.5, NULL]::DECIMAL(3, 1)[] AS prices, {'id': 18446744073709551615::UBIGINT} AS seed"""
 
 

@@ -65,7 +65,7 @@ def test_a_path_means_that_one_file(db):
 def test_parts_of_a_longer_output_are_named_or_removed():
     write([make_run()] * 4)
     cli("expand", "runs.parquet", "part", 5)
-    assert "part2.pkl, part3.pkl. --force removes them" in remarks("expand", "runs.parquet", "part", 10)
+    assert "use --force" in cli("expand", "runs.parquet", "part", 10, status=2)
     assert "removed part2.pkl, part3.pkl" in remarks("expand", "runs.parquet", "part", 10, "--force")
     assert sorted(map(str, Path().glob("part*"))) == ["part0.pkl", "part1.pkl"]
 

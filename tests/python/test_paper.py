@@ -10,6 +10,7 @@ from typing import get_args
 
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETUP
 from matplotlib.text import Text
 
 import iter_expand
@@ -56,7 +57,8 @@ def test_a_variant_has_one_name_and_one_look_everywhere():
     whole = looks(iter_expand.open("examples/sample").figure("box"))
     assert len(set(whole.values())) == 4
     other = iter_expand.open(write(study_runs([(4, 8)], study.VARIANTS[2:3], 2, 1, 1)))
-    assert looks(other.figure("heatmap")) == {"Merge, p2p": whole["Merge, p2p"]}
+    assert looks(other.figure("heatmap")) == {"Merge": whole["Merge p2p"]}
+    assert other.figure("box").legends[0].get_title().get_text() == "All variants: p2p"
 
 
 def test_choosing_ordering_and_renaming():
@@ -65,7 +67,7 @@ def test_choosing_ordering_and_renaming():
     figure = campaign.figure("box", **choices, rename={"Merge p2p": "ours"}, scale="log", size=(5, 2), caption=True)
     [axes] = figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["8→4", "4→2"]
-    assert list(looks(figure)) == ["ours", "Baseline, all-to-all"]
+    assert list(looks(figure)) == ["ours", "Baseline all-to-all"]
     assert (axes.get_yscale(), list(figure.get_size_inches())) == (
         "log",
         [5, 2],
@@ -85,14 +87,15 @@ def test_choosing_ordering_and_renaming():
     )
 
 
-def test_campaigns_side_by_side_with_axes_for_each_direction_that_show_every_value():
+def test_campaigns_side_by_side_with_axes_for_each_direction_that_the_boxes_set():
     runs = study_runs([(2, 8), (8, 2)], study.VARIANTS[:2], 6, 1, 1)
     runs[0] |= {"T_Malleability": [900.0]}
     campaign = iter_expand.open(write([run | {"campaign": name} for name in "ab" for run in runs]))
     figure = campaign.figure("box", campaign=["b", "a"])
     assert [column.get_suptitle() for column in figure.subfigs] == ["b", "a"]
     assert [axes.get_title(loc="left") for axes in figure.subfigs[0].axes] == ["Expansions", "Shrinks"]
-    assert figure.subfigs[0].axes[0].get_ylim()[1] > 900 > 10 > figure.subfigs[0].axes[1].get_ylim()[1]
+    for axes, marks in zip(figure.subfigs[0].axes, [1, 0], strict=True):
+        assert axes.get_ylim()[1] < 10 and [line.get_marker() for line in axes.lines].count(CARETUP) >= marks
 
 
 def test_a_pdf_saved_from_python_has_no_type_3_fonts():
@@ -179,6 +182,39 @@ def test_runs_that_cannot_be_compared_are_separate_panels():
         assert [row["n"] for row in csv.DictReader(Path(name).read_text().splitlines())] == [count] * 2
 
 
+def test_a_caption_names_every_rule_and_what_is_not_drawn(capsys):
+    campaign = iter_expand.open("examples/sample", accept="mixed_sources", condition="repetition > 0")
+    campaign.figure("heatmap", choose="most_cells", level=0.01, drop_outliers=True, metric="t_equal_progress")
+    caption = capsys.readouterr().out
+    for words in ["ties in most cells", "1% level", "Outliers are dropped", "2 to 8 iterations", "repetition > 0"]:
+        assert words in caption
+    assert "Accepted mixed_sources" in caption
+    campaign.figure("timeline")
+    assert re.search(r"These are \d of 4 cells", capsys.readouterr().out)
+
+
+def test_a_reviewers_flags():
+    asked = ["--where", "repetition > 0", "--metric", "t_spawn + t_sr", "--drop-outliers"]
+    assert cli("figure", "examples/sample", "scaling", "a.svg", *asked, "--ylim", "0,3").startswith("t_spawn + t_sr by")
+    cli("table", "examples/sample", "best_variants", "a.md", *asked, "--rename", "Merge p2p=Ours")
+    assert "| Ours | " in Path("a.md").read_text() and "Only the runs where repetition > 0." in Path(
+        "a.md"
+    ).read_text().replace("`", "")
+    for flag, wrong in [("--metric", "t_spawn +"), ("--metric", "t_spwan"), ("--where", "nowhere = 1")]:
+        assert "config_id, repetition" in cli("figure", "examples/sample", "box", "b.svg", flag, wrong, status=2)
+    axes = iter_expand.open("examples/sample").figure("speedup", ylim=(1, 2), metric="t_spawn").axes[0]
+    assert axes.get_ylim() == (1, 2)
+    assert axes.get_ylabel().replace("\n", " ") == "Speedup of the spawn time over Baseline all-to-all"
+
+
+def test_no_two_variants_share_a_colour():
+    many = [
+        study.Variant(spawn, strategy, method, 0, 1) for spawn in (0, 1) for strategy in "045" for method in (0, 1, 2)
+    ]
+    drawn = looks(iter_expand.open(write(study_runs([(2, 8)], many, 1, 1, 1))).figure("box"))
+    assert len({colour for _, colour in drawn.values()}) == 18
+
+
 def test_a_campaign_has_every_table_and_view(db):
     campaign = iter_expand.open("examples/sample")
     for view in views(db):
@@ -194,5 +230,5 @@ def test_a_campaign_has_every_table_and_view(db):
 def test_a_campaign_from_a_dataframe():
     campaign = iter_expand.open(proteo_frame([make_run((2, 1))]))
     assert list(campaign.iterations.df()["t_iter"]) == [0, 1e-6, 1]
-    with pytest.raises(TypeError, match="DataFrame"):
+    with pytest.raises(iter_expand.Error, match="DataFrame"):
         iter_expand.open(7)

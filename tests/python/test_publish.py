@@ -140,7 +140,7 @@ def test_a_live_file_follows_its_source():
 
 @pytest.mark.once
 def test_a_duckdb_that_is_too_old_is_told_what_to_do():
-    program = "import iter_expand\ntry: iter_expand.connect()\nexcept ValueError as error: print(error)"
+    program = "import iter_expand\ntry: iter_expand.connect()\nexcept iter_expand.Error as error: print(error)"
     said = in_child(program, environment=with_release("1.1.3"))
     assert "needs DuckDB 1.5.0 or later, and this is 1.1.3" in said and "iter-expand publish" in said
 

@@ -9,7 +9,7 @@ from platforms.installing import ROOT, shared_data
 def write_runs(folder: Path) -> Path:
     """Proteo's published campaign if it is at hand, or else the synthetic sample."""
     shared = shared_data()
-    source = shared / "proteo" / "mnv" if shared else ROOT / "examples" / "sample"
+    source = shared / "proteo" / "nasp" if shared else ROOT / "examples" / "sample"
     with iter_expand.open(source, repair=True) as campaign:
         return campaign.convert(folder / "runs.parquet", force=True)
 

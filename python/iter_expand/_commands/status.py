@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from iter_expand._commands import flags
 from iter_expand._core.errors import users_errors
-from iter_expand._core.losses import copies_in_words, count_copies, doubts_of
+from iter_expand._core.losses import copies_in_words, doubts_of
 from iter_expand._core.output import say
 from iter_expand._core.sql import hold_sources, quiet
 from iter_expand._study.printed import Printed, as_text
-from iter_expand._study.status import as_counted, status
+from iter_expand._study.status import status
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
         connection = hold_sources(quiet(campaign.connection))
         goals = arguments.repetitions, arguments.margin, arguments.metric, arguments.planned
         ids = status(connection, campaign._source, *goals)
-        copies = count_copies(as_counted(campaign._source), connection)
+        copies = sum(own.copies for own in ids.values())
         for doubt in copies_in_words(copies) + doubts_of(campaign._source, connection):
             say(doubt)
     counts = ["finished", "running", "damaged"]

@@ -43,7 +43,7 @@ class Losses:
         source.refuse_skipped_files(connection)
         files = source.files(connection)
         runs = sum(file.runs or 0 for file in files)
-        losses = cls(runs, *(_left_out(source, connection) if source.may_leave_out() else ()))
+        losses = cls(runs, *_left_out(source, connection)) if source.may_leave_out() else cls(runs)
         if source.condition:
             losses.runs = value_of(connection, f"SELECT count(*) FROM {source.rows('runs')}") + losses.left_out()
             losses.has_condition = True
@@ -107,7 +107,7 @@ def accepted_in_words(source: Source) -> list[str]:
     return [f"accepted {doubt}: {ACCEPTED[doubt]}" for doubt in source.accept or ()]
 
 
-def _left_out(source: Source, connection: duckdb.DuckDBPyConnection) -> tuple[int, ...]:
+def _left_out(source: Source, connection: duckdb.DuckDBPyConnection) -> tuple[int, int, int, int, int, int]:
     """The counts of `Losses`, in its order."""
     [counts] = connection.execute(
         f"""SELECT count(DISTINCT run_id) FILTER (severity = 'error' AND check_name <> 'withheld'),

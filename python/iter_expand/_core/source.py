@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import duckdb
 
+from iter_expand._core.errors import UsageError, without_query
 from iter_expand._core.sql import call, literal
 from iter_expand._core.system import with_slashes
 
@@ -80,6 +81,19 @@ class Source:
 
     def accepts(self, doubt: str) -> bool:
         return doubt in (self.accept or ())
+
+    def ensure_condition(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """A query would find a wrong name only once it runs."""
+        if self.condition is None:
+            return
+        runs = self.rows("runs", filename=True, condition=None)
+        try:
+            connection.execute(f"DESCRIBE FROM {runs} WHERE ({self.condition}\n)")
+        except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
+            columns = ", ".join(connection.sql(f"FROM {runs}").columns)
+            raise UsageError(
+                f"the condition {self.condition!r} is no expression over the columns {columns}: {without_query(error)}"
+            ) from error
 
     def why_empty(self) -> str:
         return f"no run meets the condition {self.condition}" if self.condition else "the source has no runs"

@@ -20,7 +20,6 @@ from iter_expand._core.output import counted, say, whole_file
 from iter_expand._core.source import Paths, Source, accepted, joined
 from iter_expand._core.sql import call, hold_sources, quiet_connection
 from iter_expand._study.analyses import Analyses
-
 from iter_expand._study.printed import Printed, as_markdown, markdown_text, shown
 
 VERDICTS = ["slower", "faster", "inconclusive", "same", "added", "removed"]
@@ -213,8 +212,16 @@ def compare(
         if are_harnesses.pop():
             if others := set(options.given_options()) - {"ignore_errors", "accept"}:
                 raise UsageError(f"{min(others)} is for Proteo's runs, and these are a harness's results")
-            method = {"margin": margin, "metric": metric, "higher_is_better": higher_is_better, "statistic": statistic}
-            comparison = _of_harnesses(connection, *sides, **method)
+            before, after = sides
+            comparison = _of_harnesses(
+                connection,
+                before,
+                after,
+                margin=margin,
+                metric=metric,
+                higher_is_better=higher_is_better,
+                statistic=statistic,
+            )
             remarks = [skipped_files(connection, side) for side in sides]
         else:
             if higher_is_better is not None or statistic != "median":
@@ -283,6 +290,8 @@ def _of_harnesses(connection: duckdb.DuckDBPyConnection, old: Source, new: Sourc
 def _of_campaigns(
     connection: duckdb.DuckDBPyConnection, old: Source, new: Source, *, margin: float, metric: str | None
 ) -> Comparison:
+    for side in (old, new):
+        side.ensure_condition(connection)
     if metric is not None:
         Analyses(connection, old).ensure_metric(metric)
     compared = call("iter.compare_campaigns", old.paths, new.paths, margin=margin, metric=metric, **old.options())

@@ -6,17 +6,10 @@ from typing import Any
 import duckdb
 
 from iter_expand._core.sql import literal
-from iter_expand._study.analyses import Analyses
-from iter_expand._study.choices import EQUAL_PROGRESS
+from iter_expand._study.choices import EQUAL_PROGRESS, Rules
 from iter_expand._study.report import MISPAIRED, Report, is_mispairing
 
-# Times of iterations and stages. Each takes about seven bytes.
-MOST_TIMES = 1_000_000
-# Thinning stops where a run would keep fewer times than this. Then only some runs keep theirs.
-FEWEST_TIMES_OF_A_RUN = 60
-MOST_RUNS = 10_000
-# Of a campaign with more runs, this many of the farthest outliers are kept too.
-MOST_OUTLIERS = 2_000
+# The card `embedded_runs` has the runs of as many.
 MOST_PANELS = 40
 MOST_FINDINGS = 2_000
 # The cards that have a row for each metric.
@@ -29,9 +22,10 @@ def embedded(report: Report, is_temporary: bool) -> Json:
     analyses = report.analyses
     chosen = report.choices.metric
     options: dict[str, object] = {"baseline": report.choices.baseline}
-    thinning = _choose_runs(analyses, options)
+    kept = analyses.card("embedded_runs")
+    thinning = [said for (said,) in analyses.fetch(f"SELECT DISTINCT thinning FROM {kept}") if said]
     panels = f"panel <= {MOST_PANELS}"
-    runs = "run_id IN (SELECT run_id FROM iter_embedded_runs)"
+    runs = f"run_id IN (SELECT run_id FROM {kept})"
     recorded = [own.metric for own in analyses.metrics.values() if own.is_recorded or own.metric == chosen]
     # One query gives all timers. Each other metric takes one of its own.
     others = [own for own in dict.fromkeys([*recorded, chosen]) if own == EQUAL_PROGRESS or own not in recorded]
@@ -48,10 +42,11 @@ def embedded(report: Report, is_temporary: bool) -> Json:
     cards["findings"] = card("findings", limit=f"LIMIT {MOST_FINDINGS}")
     stride = 1
     try:
-        stride, timed, said = _choose_times(analyses)
+        timed = analyses.card("timed_runs")
+        [(stride, said)] = analyses.fetch(f"SELECT coalesce(max(stride), 1), max(thinning) FROM {timed}")
         cards |= {"omega": card("omega", panels), "phases": card("phases", runs)}
-        cards["times"] = card("times", timed, stride=stride)
-        thinning += said
+        cards["times"] = card("times", f"run_id IN (SELECT run_id FROM {timed})", stride=stride)
+        thinning += [said] if said else []
     except duckdb.Error as error:
         if not is_mispairing(error):
             raise
@@ -61,15 +56,14 @@ def embedded(report: Report, is_temporary: bool) -> Json:
     return {
         "call": _call(report, is_temporary),
         "metric": chosen,
-        "rules": _rules_in_words(report),
+        "rules": rules_in_words(report.choices.rules),
         "stride": stride,
         "thinning": thinning,
         "cards": cards,
     }
 
 
-def _rules_in_words(report: Report) -> Json:
-    rules = report.choices.rules
+def rules_in_words(rules: Rules) -> Json:
     return {"winner": rules.winner_in_words("$metric"), "ties": rules.ties_in_words()}
 
 
@@ -83,42 +77,6 @@ def _call(report: Report, is_temporary: bool) -> Json:
         return {"preface": preface, "source": "'runs.parquet'", "options": given}
     paths = source.paths[0] if len(source.paths) == 1 else source.paths
     return {"preface": "", "source": literal(paths), "options": given}
-
-
-def _choose_runs(analyses: Analyses, options: dict[str, object]) -> list[str]:
-    """Makes the table of the runs that can be opened, and says so if they are not all."""
-    runs, values = analyses.card("runs", **options), analyses.card("values", **options)
-    [(count,)] = analyses.fetch(f"SELECT count(*) FROM {runs} WHERE panel <= {MOST_PANELS}")
-    every = max(1, math.ceil(count / MOST_RUNS))
-    analyses.connection.execute(
-        f"""CREATE OR REPLACE TEMP TABLE iter_embedded_runs AS
-        SELECT run_id, far.run_id IS NOT NULL AS is_outlier,
-            (row_number() OVER (PARTITION BY first_peer ORDER BY run_id) - 1) AS nth
-        FROM {runs} LEFT JOIN (
-            SELECT run_id FROM {values} WHERE is_outlier GROUP BY ALL
-            ORDER BY max(score) DESC, run_id LIMIT {MOST_OUTLIERS}
-        ) AS far USING (run_id)
-        WHERE panel <= {MOST_PANELS} QUALIFY nth % {every} = 0 OR is_outlier"""
-    )
-    if every == 1:
-        return []
-    return [f"The page holds one run in {every}, and the farthest outliers. All statistics use every run."]
-
-
-def _choose_times(analyses: Analyses) -> tuple[int, str, list[str]]:
-    """Of how many iterations one is kept, the condition on the runs that keep any, and what to say of it."""
-    [(count, times)] = analyses.rows(
-        """SELECT count(DISTINCT run_id), coalesce(sum(n_iters * (total_stages + 1)), 0)
-        FROM {groups} SEMI JOIN iter_embedded_runs USING (run_id)"""
-    )
-    excess = max(1, math.ceil(times / MOST_TIMES))
-    stride = min(excess, max(1, times // max(count, 1) // FEWEST_TIMES_OF_A_RUN))
-    every = math.ceil(excess / stride)
-    said = [f"The timelines are thinned: they show the slowest of every {stride} iterations."] if stride > 1 else []
-    if every > 1:
-        said.append(f"One in {every} of the runs here has a timeline, and so has each outlier.")
-    is_kept = f"is_outlier OR row_number() OVER (ORDER BY run_id) % {every} = 0"
-    return stride, f"run_id IN (SELECT run_id FROM iter_embedded_runs QUALIFY {is_kept})", said
 
 
 def _columns(connection: duckdb.DuckDBPyConnection, query: str) -> Json:

@@ -26,13 +26,10 @@ class Progress:
     # Runs that cannot be read or paired, or that have a negative timer.
     damaged: int = 0
     needs: int = 0
+    # Runs that repeat another of the id, and are not counted.
+    copies: int = 0
     # Seconds since the repetition that is running last wrote anything, if that is known.
     age: float | None = None
-
-
-def as_counted(source: Source) -> Source:
-    """Runs are counted as `convert` would count them or, if no option says what became of a job, with `running`."""
-    return replace(source, running=source.running or not (source.repair or source.dead), ignore_errors=True)
 
 
 def status(
@@ -43,15 +40,17 @@ def status(
     metric: str,
     planned: list[int] | str | None,
 ) -> dict[Id, Progress]:
-    source = as_counted(source)
+    """Runs are counted as `convert` would count them or, if no option says what became of a job, with `running`."""
+    source = replace(source, running=source.running or not (source.repair or source.dead), ignore_errors=True)
     ids: dict[Id, Progress] = defaultdict(Progress)
-    runs = f"""SELECT campaign, config_id,
-        count(*) FILTER (NOT has_negative_timer), count(*) FILTER (has_negative_timer)
-        FROM {source.rows("run_facts")} ANTI JOIN {source.rows("copies")} USING (run_id) GROUP BY ALL"""
-    for campaign, config_id, sound, negative in connection.execute(runs).fetchall():
+    each = "run_id" if source.accepts("duplicate_run") else "fingerprint"
+    runs = f"""SELECT campaign, config_id, count(DISTINCT {each}) FILTER (NOT has_negative_timer),
+            count(DISTINCT {each}) FILTER (has_negative_timer), count(*)
+        FROM {source.rows("run_facts")} GROUP BY ALL"""
+    for campaign, config_id, sound, negative, stored in connection.execute(runs).fetchall():
         if config_id is None:
             raise UsageError("these runs have no ids, which only raw results and their copies keep; use `check`")
-        ids[campaign, config_id] = Progress(finished=sound, damaged=negative)
+        ids[campaign, config_id] = Progress(finished=sound, damaged=negative, copies=stored - sound - negative)
     findings = f"""SELECT campaign, config_id, filename, min(n_runs),
             bool_or(check_name IN ('unfinished', 'no_global_file')),
             count(DISTINCT coalesce(run_id, -1)) FILTER (severity = 'error'),

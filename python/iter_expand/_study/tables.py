@@ -209,10 +209,10 @@ def _whole(studies: list[Study], view: str, has_lists: bool) -> str:
         places.append(f"list_position({literal(values)}, {expression})")
     kept = [f"{place} > 0" for place in places]
     if choices.panel is not None:
-        column = next((own for own in ("setup", "series") if {own, "campaign", "workload"} <= set(columns)), None)
-        if column is None:
+        key = next((name for name in ("setup", "series") if {name, "campaign", "workload"} <= set(columns)), None)
+        if key is None:
             raise UsageError(f"{view} has no column setup, so its rows cannot be chosen by a panel")
-        kept.append(f"({' OR '.join(own.panel.condition(column) for own in studies)})")
+        kept.append(f"({' OR '.join(study.panel.condition(key) for study in studies)})")
     selected = ", ".join(_named(column, columns, studies) for column in columns)
     numbered = f"SELECT *, row_number() OVER () AS iter_position FROM {relation}"
     order = ", ".join([*places, "iter_position"])

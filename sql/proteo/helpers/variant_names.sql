@@ -1,4 +1,5 @@
 -- The names of each variant, among all that its campaign ran.
+-- variant_name: The variant in the fewest words that tell it from the campaign's others
 SELECT campaign_key, unnest(iter_variant_names(list(codes)), recursive := true)
 FROM (
     SELECT campaign_key, variant,

@@ -1,4 +1,5 @@
 -- Each group in words: the cell and variant of the resize that ends it or, for the last group, that made it.
+-- cell: The processes before and after the resize, as 2→8
 -- placement: spread or compact
 -- spawn: The spawn method and its strategy, as Proteo used them
 -- redistribution: The redistribution method and its strategy, as Proteo used them

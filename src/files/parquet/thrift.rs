@@ -39,7 +39,7 @@ impl Thrift<'_> {
     }
 
     pub fn bytes(&mut self) -> Option<&[u8]> {
-        let length = self.varint()? as usize;
+        let length = usize::try_from(self.varint()?).ok()?;
         self.rest.split_off(..length)
     }
 
@@ -70,7 +70,7 @@ impl Thrift<'_> {
             3 => 1,
             4..=6 => return self.varint().map(drop),
             7 => 8,
-            8 => self.varint()? as usize,
+            8 => self.varint()?.try_into().ok()?,
             9 | 10 => return self.list(|list, kind| list.skip_within(kind, depth.checked_sub(1)?)),
             STRUCT => return self.fields(|fields, _, kind| fields.skip_within(kind, depth.checked_sub(1)?)),
             _ => return None,

@@ -13,7 +13,13 @@ mod hold;
 mod output;
 mod scan;
 pub mod v1;
+#[cfg(not(target_family = "wasm"))]
 pub mod v2;
+
+/// The name of the function that does the work, where the one that users call is a macro of the pinned file's.
+fn behind_macro(name: &str) -> String {
+    format!("iter_behind_{name}")
+}
 
 /// The one release whose v2 API is that of our `libduckdb-sys`. `tools/build_extension.py` reads it here.
 const PINNED_RELEASE: &str = "v2.0.1";

@@ -21,10 +21,15 @@ impl Run<'_> {
         hasher.finish()
     }
 
+    /// What `fingerprint` takes in besides.
+    pub const FURTHER_PRINT_FIELDS: &'static [Field] = &[Field::TMalleability, Field::TUs, Field::TIter];
+
     /// Of its timers and its iterations.
     pub fn fingerprint(self) -> u64 {
         let mut hasher = FixedState::with_seed(self.timer_print()).build_hasher();
-        add_times(self.reals(Field::TIter), &mut hasher);
+        for &field in Run::FURTHER_PRINT_FIELDS {
+            add_times(self.reals(field), &mut hasher);
+        }
         hasher.finish()
     }
 }

@@ -18,7 +18,7 @@ use crate::proteo::formats::recognise::names::{config_id, is_global};
 use crate::proteo::model::{Fault, Field, Rejection};
 
 /// The ids that are set aside for a file whose runs are not counted. No file has that many.
-const OPEN_END: usize = 1 << 34;
+const OPEN_END: usize = 1 << if usize::BITS > 32 { 34 } else { 27 };
 
 pub struct Source {
     pub storage: Storage,

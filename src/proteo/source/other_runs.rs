@@ -82,7 +82,7 @@ impl Prints {
     }
 
     fn add(&mut self, source: Source, is_raw: bool) -> Result<()> {
-        let iterations: &[Field] = if is_raw { &[] } else { &[Field::TIter] };
+        let iterations: &[Field] = if is_raw { &[] } else { Run::FURTHER_PRINT_FIELDS };
         let fields = Fields::frame().with(Run::TIMER_PRINT_FIELDS).with(iterations);
         let reading =
             Reading { request: Request { fields, skips_group_files: true, ..Request::default() }, dialect: None };

@@ -1,8 +1,8 @@
 //! One scan of a source. Threads claim its parts in order, and each turns its part into validated batches.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,6 +10,7 @@ use super::numbering::{Numbering, RunFile};
 use super::partitions::Constants;
 use super::sharing::{SharedPart, Sharing};
 use crate::api::{Fatal, contain, overlaps};
+use crate::files::threads::cores;
 use crate::proteo::formats::format::{IsWanted, OTHER_READERS, Reader, Reading, Request};
 use crate::proteo::model::{Batch, Fault, Rejection, codes, has_sound_settings, validate};
 
@@ -130,8 +131,7 @@ impl Schedule {
 fn claims(parts: &[(usize, Range<i64>)]) -> Vec<Range<usize>> {
     /// Enough to keep all threads busy.
     const CLAIMS_PER_CORE: usize = 4;
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let most_parts = parts.len().div_ceil(CLAIMS_PER_CORE * *CORES);
+    let most_parts = parts.len().div_ceil(CLAIMS_PER_CORE * cores());
     let mut claims: Vec<Range<usize>> = Vec::new();
     let mut runs = 0;
     for (position, (_, ids)) in parts.iter().enumerate() {

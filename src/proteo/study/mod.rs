@@ -90,5 +90,6 @@ pub const RELATIONS: &[Relation] = &[
     Relation::helper(script!("report": entries)).kept(),
     Relation::helper(script!("report": standings)).kept(),
     Relation::helper(script!("report": addresses)).kept(),
+    Relation::helper(script!("report": embedded_runs)).kept(),
     Relation::view(script!("report": panels)).named("report").varied(options::OF_REPORT, options::card),
 ];

@@ -45,6 +45,8 @@ const CARDS: &[(&str, Script)] = &[
     ("phases", script!("report": card_phases)),
     ("times", script!("report": card_times)),
     ("findings", script!("report": card_findings)),
+    ("embedded_runs", Script::inline("embedded_runs", "FROM embedded_runs")),
+    ("timed_runs", script!("report": card_timed_runs)),
 ];
 
 pub fn card(options: &Value) -> Result<Option<Variation>> {

@@ -19,7 +19,7 @@ pub const FUNCTION: Function = Function {
 
 pub(super) fn columns() -> Vec<Column> {
     let last = |at: At| Some(at.run().items(Field::Groups).end - 1);
-    let printed = [Run::TIMER_PRINT_FIELDS, &[Field::TIter]].concat();
+    let printed = [Run::TIMER_PRINT_FIELDS, Run::FURTHER_PRINT_FIELDS].concat();
     let mut all = vec![
         common::run_id(),
         common::workload(),

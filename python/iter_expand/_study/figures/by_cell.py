@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.cbook import boxplot_stats
+from matplotlib.markers import CARETDOWN, CARETUP
 from matplotlib.transforms import offset_copy
 
 from iter_expand._core.sql import Rows
@@ -15,8 +16,8 @@ from iter_expand._study import captions
 from iter_expand._study.choices import DIRECTIONS, NothingToShow
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, PAGE_INCHES, legend_entry, marker, repetitions
-from iter_expand._study.study import Study
 from iter_expand._study.looks import Look
+from iter_expand._study.study import Study
 
 # A place holds one variant of one cell, or the gap between two cells.
 PLACES_PER_INCH = 22
@@ -45,7 +46,7 @@ def box(study: Study, form: Form) -> Drawing:
         raise study.without_metric()
     caption = [
         f"{study.metric_as_heading}: medians and quartiles ({_counts(rows)} runs).",
-        "Points are runs more than 1.5 interquartile ranges outside their box; an arrow marks those beyond the axis.",
+        "Points are runs more than 1.5 interquartile ranges outside their box; an arrowhead marks any beyond the axis.",
         *captions.of_cells(study, [row[0] for row in rows], "the others lack this metric"),
         *captions.of_resizes(study),
     ]
@@ -207,10 +208,10 @@ def _box(axes: Axes, x: float, step: float, values: Sequence[float | None], look
     if inside := [value for value in own["fliers"] if low <= value <= high]:
         axes.plot([x] * len(inside), inside, ".", markersize=2.6, color=look.colour, markeredgewidth=0, zorder=3)
     present = [value for value in values if value is not None]
-    for edge, arrow, is_passed in [(1, r"$\uparrow$", max(present) > high), (0, r"$\downarrow$", min(present) < low)]:
+    for edge, arrow, is_passed in [(1, CARETUP, max(present) > high), (0, CARETDOWN, min(present) < low)]:
         if is_passed:
-            style: dict[str, Any] = {"markersize": 4.5, "markeredgewidth": 0.2, "color": look.colour, "clip_on": False}
-            axes.plot(x, abs(edge - 0.025), marker=arrow, transform=axes.get_xaxis_transform(), zorder=5, **style)
+            style: dict[str, Any] = {"markersize": 3.5, "markeredgewidth": 0, "color": look.colour, "clip_on": False}
+            axes.plot(x, edge, marker=arrow, transform=axes.get_xaxis_transform(), zorder=5, **style)
 
 
 def _interval(axes: Axes, x: float, _: float, figures: Sequence[float | None], look: Look) -> None:

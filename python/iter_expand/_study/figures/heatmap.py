@@ -13,9 +13,9 @@ from iter_expand._study import captions
 from iter_expand._study.choices import FEWEST_RUNS
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, legend_entry, marker, repetitions
+from iter_expand._study.looks import Look
 from iter_expand._study.printed import shown
 from iter_expand._study.study import Study
-from iter_expand._study.looks import Look
 
 # With more ties than this, a cell gives their number.
 MOST_TIES = 3

@@ -17,8 +17,8 @@ from iter_expand._study import captions
 from iter_expand._study.choices import NothingToShow
 from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, NO_VARIANT, marker, repetitions
-from iter_expand._study.study import Study
 from iter_expand._study.looks import Look
+from iter_expand._study.study import Study
 
 RESIZE_LINE: dict[str, Any] = {"color": "black", "linewidth": 0.6, "linestyle": "--"}
 PEER_LINE: dict[str, Any] = {"color": "0.75", "linewidth": 0.4}

@@ -1,5 +1,6 @@
 """A metric against the number of processes, on a numeric axis."""
 
+import math
 from collections import Counter
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from iter_expand._study.figures.drawing import Drawing, Form, Plot
 from iter_expand._study.figures.style import COLUMN_INCHES, NO_VARIANT, legend_entry, marker, repetitions
 from iter_expand._study.study import Study
 
-MOST_TICKS = 9
+MOST_TICKS = 10
 
 
 class Point(NamedTuple):
@@ -86,10 +87,15 @@ def _draw(study: Study, form: Form, curves: Curves, axes: Axes) -> None:
         axes.plot(sizes, [point.median for _, point in own], color=look.colour, linewidth=0.8, **marker(look, 3.4))
     form.fit(axes, [value for point in curves.points for value in (point.q1, point.q3)])
     sizes = sorted({getattr(point, curves.varying) for point in curves.points})
-    if sizes[-1] >= 16 * sizes[0] > 0:
+    is_log = sizes[0] > 0 and sizes[-1] >= 16 * sizes[0] and sizes[len(sizes) // 2] < sizes[-1] / 3
+    if is_log:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
-    ticks = sizes[:: -(-len(sizes) // MOST_TICKS)]
+    places = {size: math.log(size) if is_log else size for size in sizes}
+    ticks = sizes[:1]
+    for size in sizes[1:]:
+        if places[size] - places[ticks[-1]] >= (places[sizes[-1]] - places[sizes[0]]) / MOST_TICKS:
+            ticks.append(size)
     axes.set_xticks(ticks, map(str, ticks))
     side = {"np": " before the resize", "nc": " after the resize"}[curves.varying] if curves.title else ""
     axes.set(xlabel=f"Processes{side}", ylabel=study.metric_as_heading + study.unit)

@@ -7,9 +7,9 @@ use anyhow::Result;
 use libduckdb_sys::*;
 
 use super::calls::{c_string, filled, take_error};
+use super::platform;
 use super::types::take_value;
 use crate::api::{Caller, File, FileSystem, Files, Stat};
-use crate::files::local;
 use crate::hosts::duckdb::file::{OpenFile, Refusal, as_file, permit_listing};
 use crate::hosts::duckdb::handle::Owned;
 
@@ -63,20 +63,21 @@ impl FileSystem for ContextFiles {
     }
 
     fn open(&self, path: &str) -> Result<Arc<dyn File>> {
-        as_file(path, self.try_open(path))
+        as_file(path, self.try_open(&platform::name_to_open(path)?))
     }
 
     fn permit_listing(&self, directory: &str) -> Result<()> {
-        permit_listing(directory, |path| self.try_open(path))
+        let unknown = |error: anyhow::Error| Refusal { is_forbidden: false, message: error.to_string() };
+        permit_listing(directory, |path| self.try_open(&platform::name_to_open(path).map_err(unknown)?))
     }
 
-    /// This API can neither list nor stat, so the operating system does.
+    /// This API can neither list nor stat, so the platform does.
     fn list(&self, directory: &str) -> std::io::Result<Vec<String>> {
-        local::list(directory)
+        platform::list(directory)
     }
 
     fn stat(&self, path: &str) -> Option<Stat> {
-        local::stat(path)
+        platform::stat(path)
     }
 
     fn setting(&self, name: &str) -> Option<String> {

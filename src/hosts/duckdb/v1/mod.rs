@@ -4,6 +4,9 @@ mod calls;
 mod files;
 mod hold;
 mod load;
+#[cfg_attr(target_family = "wasm", path = "in_browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "on_disk.rs")]
+mod platform;
 mod read;
 mod releases;
 mod scalar;

@@ -13,12 +13,8 @@ use super::table;
 use super::types::Factory;
 use crate::api::{Function, Parameter, Type, panics};
 use crate::catalog::{Catalog, views};
+use crate::hosts::duckdb::behind_macro;
 use crate::hosts::duckdb::hold::HOLD;
-
-/// The name of the function that does the work, where the one that users call is a macro.
-pub fn behind_macro(name: &str) -> String {
-    format!("iter_behind_{name}")
-}
 
 /// # Safety
 /// `input` must be what DuckDB passes to an extension's entry point.

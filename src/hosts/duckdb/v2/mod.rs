@@ -9,4 +9,4 @@ mod table;
 mod types;
 mod vector;
 
-pub use load::{behind_macro, load};
+pub use load::load;

@@ -25,7 +25,7 @@ fn data(heap: &Heap, state: Object) -> Result<ArrayData> {
     let children = heap.items(children)?.iter().map(|&child| data(heap, child)).collect::<Result<_>>()?;
     let (length, offset): (u32, u32) = (heap.int(length)?.try_into()?, heap.int(offset)?.try_into()?);
     // An array of NULL has no buffer to hold its length against.
-    ensure!(length as usize <= 8 * heap.bytes.len(), "an array is longer than the file");
+    ensure!(u64::from(length) <= 8 * heap.bytes.len() as u64, "an array is longer than the file");
     let validity = buffers.next().flatten();
     let buffers = buffers.map(Option::unwrap_or_default).collect();
     Ok(ArrayData::try_new(data_type(heap, ty)?, length as usize, validity, offset as usize, buffers, children)?)

@@ -80,11 +80,11 @@ impl GroupBlock {
                     .list(Field::PhaseStages)
                     .get(phase)
                     .with_context(|| format!("R_Phase {phase} is not a phase of the run"))?;
-                section.check(stages.integer()? as usize)?;
+                section.check(stages.integer()?.try_into().unwrap_or(usize::MAX))?;
                 let overlapped = section.asynchronous.unwrap_or(0);
                 ensure!(last_phase < Some(phase), "R_Phase {phase} is out of order");
                 ensure!(
-                    overlapped as usize <= count,
+                    overlapped as u64 <= count as u64,
                     "Async_Iters is {overlapped} but T_iter holds {count} values in R_Phase {phase}"
                 );
                 ensure!(
