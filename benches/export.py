@@ -11,7 +11,7 @@ from campaign import SHAPES, as_proteo_frame, make_runs
 from harness import DATA, ROOT, Result, campaign, faster, larger, measure
 from views import study_file
 
-EXPAND = [sys.executable, "-m", "iter_expand", "expand", "--force"]
+EXPAND = [sys.executable, "-m", "iter_expand", "expand"]
 
 
 def run() -> Iterator[Result]:
@@ -20,7 +20,9 @@ def run() -> Iterator[Result]:
         folder = Path(scratch)
         ours, theirs = [], []
         for _ in range(3):
-            ours.append(measure([*EXPAND, runs, "part", "--format", "parquet", "--layout", "default"], folder))
+            ours.append(
+                measure([*EXPAND, runs, "part", "--force", "--format", "parquet", "--layout", "default"], folder)
+            )
             theirs.append(measure([sys.executable, ROOT / "benches" / "polars_peer.py", runs, "all.parquet"], folder))
         (took, peak), (their_time, their_peak) = sorted(ours)[1], sorted(theirs)[1]
         yield faster("`expand` to Parquet, speed against polars", took, their_time, 1)

@@ -60,16 +60,7 @@ def raw_set(repetitions: int) -> Path:
 
 
 def expanding(folder: str, repetitions: int) -> Callable[[], object]:
-    words = [
-        sys.executable,
-        "-m",
-        "iter_expand",
-        "expand",
-        "--force",
-        str(raw_set(repetitions)),
-        f"of{repetitions}-",
-        "10000",
-    ]
+    words = [sys.executable, "-m", "iter_expand", "expand", str(raw_set(repetitions)), f"of{repetitions}-", "10000"]
     return partial(measure, [*words, "--format", "parquet", "--force"], Path(folder))
 
 

@@ -59,9 +59,22 @@ jobs:
           path: site
           include-hidden-files: true
 
+  page:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: make page CHROMIUM="$(command -v google-chrome)"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: page
+          path: |
+            dist/iter-expand.html
+            dist/iter_expand.duckdb_extension.wasm
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: wheels
+    needs: [wheels, page]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -70,7 +83,10 @@ jobs:
         with:
           pattern: wheel-*
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.whl --repo "$GITHUB_REPOSITORY" --generate-notes
+      - uses: actions/download-artifact@v4
+        with:
+          name: page
+      - run: gh release create "$GITHUB_REF_NAME" ./*.whl ./*.html ./*.wasm --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
 

@@ -23,10 +23,21 @@ export function showProblem(message, options, retry) {
   for (const [name, label] of Object.entries(FLAGS)) {
     if (message.includes(`${name} := true`) && !options[name]) ways.push([label, { [name]: true }]);
   }
-  for (const [, dead] of message.matchAll(/dead := '([^']*)'/g)) ways.push([`The repetition ${dead} died`, { dead: [options.dead, dead].filter(Boolean).join(", ") }]);
   for (const [doubt, label] of Object.entries(DOUBTS)) {
     if (message.includes(`['${doubt}']`)) ways.push([label, { accept: [...(options.accept ?? []), doubt] }]);
   }
   const buttons = ways.map(([label, more]) => button(label, () => retry({ ...options, ...more })));
-  document.getElementById("problem").replaceChildren(warning(message), element("p", { class: "buttons" }, ...buttons));
+  if (message.includes("dead := ")) buttons.push(deadRepetitions(options, retry));
+  document.getElementById("problem").replaceChildren(warning(message), element("div", { class: "buttons" }, ...buttons));
+}
+
+// Only the job's log tells which they are, so the reader types them.
+function deadRepetitions(options, retry) {
+  const input = element("input", { required: "", placeholder: "R3:2", size: 12, value: options.dead ?? "" });
+  const form = element("form", {}, element("label", {}, "Repetitions that died ", input), " ", element("button", {}, "Leave them out"));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    retry({ ...options, dead: input.value });
+  });
+  return form;
 }

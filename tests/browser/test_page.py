@@ -105,7 +105,11 @@ def test_the_ways_out_are_buttons(site):
     expect(press(site, "still running").locator("#left-out")).to_contain_text("running := true")
     drop(site, CASES / "kept" / "mispaired")
     expect(site.locator("#heatmap")).to_be_visible()
-    assert site.locator("#problem button").all_text_contents() == ["Repair", "Accept the runs as they are paired"]
+    ways_out = site.locator("#problem button").all_text_contents()
+    assert ways_out == ["Repair", "Accept the runs as they are paired", "Leave them out"]
+    site.get_by_label("Repetitions that died").fill("third")
+    expect(press(site, "Leave them out").locator("#problem")).to_contain_text("'R3:2'")
+    drop(site, CASES / "kept" / "mispaired")
     expect(press(site, "Repair").locator("#problem")).to_be_empty()
 
 

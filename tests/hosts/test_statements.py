@@ -46,7 +46,7 @@ def test_sqlite_scans_share_a_snapshot_while_another_statement_is_open():
 def test_a_folder_and_a_table_of_one_name(db, kind):
     add_file("a")
     db.execute(f"CREATE {kind} folder AS FROM read_runs('examples/sample')")
-    with pytest.raises(duckdb.Error, match="""Write '"folder"' for the table, or './folder'"""):
+    with pytest.raises(duckdb.Error, match=r"""Write '"folder"' for the table, or './folder'"""):
         rows(db, "FROM iter.run_variants('folder')")
     assert [one(db, "SELECT count(*) FROM iter.run_variants(?)", name) for name in ('"folder"', "./folder")] == [96, 1]
 

@@ -61,7 +61,7 @@ def test_an_orphan_is_not_running_if_the_global_file_is_newer(db):
     assert status() == ["R0", "2", "1", "0", "3h"]
     os.utime("camp/R0_Global.out")
     for source in ["camp", shutil.make_archive("camp", "tar", "camp")]:
-        with pytest.raises(duckdb.Error, match="the Global file was written 108.. s after R0_G0NP2ID0.out"):
+        with pytest.raises(duckdb.Error, match=r"the Global file was written 108.. s after R0_G0NP2ID0.out"):
             rows(db, "FROM read_runs(?, running := true)", source)
 
 

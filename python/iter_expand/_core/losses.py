@@ -118,7 +118,7 @@ def _left_out(source: Source, connection: duckdb.DuckDBPyConnection) -> tuple[in
             count(DISTINCT filename) FILTER (severity = 'warning' AND check_name IN ('unfinished', 'no_global_file'))
         FROM {source.rows("findings")}"""
     ).fetchall()
-    return tuple(counts)
+    return counts
 
 
 def _by_campaign(source: Source, connection: duckdb.DuckDBPyConnection) -> str:
