@@ -7,14 +7,14 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from harness import DATA, ROOT, seconds
-from race import OURS, QUERIES, SQL
+from race import OURS, PORTABLE, QUERIES, SQL
 
 Times = dict[str, dict[str, dict[str, float]]]
 RIVALS = {SQL: ("o", "tab:orange"), "polars": ("s", "tab:blue"), "flat Parquet": ("^", "grey")}
 
 
-def speeds(took: dict[str, dict[str, float]], rival: str) -> dict[str, float]:
-    return {query: own[rival] / own[OURS] for query, own in took.items() if rival in own}
+def speeds(took: dict[str, dict[str, float]], rival: str, file: str = OURS) -> dict[str, float]:
+    return {query: own[rival] / own[file] for query, own in took.items() if rival in own}
 
 
 def draw(times: Times) -> Figure:
@@ -42,8 +42,8 @@ def print_table(times: Times) -> None:
     row("Runs", "Speed against", *QUERIES, "Geometric mean")
     row("---", "---", *["--:"] * (len(QUERIES) + 1))
     for length, took in times.items():
-        for rival in RIVALS:
-            own = speeds(took, rival)
+        lines = {rival: speeds(took, rival) for rival in RIVALS}
+        for rival, own in (lines | {f"{SQL}, with {PORTABLE}": speeds(took, SQL, PORTABLE)}).items():
             cells = [shown(own[query]) if query in own else "" for query in QUERIES]
             row(length, rival, *cells, shown(statistics.geometric_mean(own.values())))
         row(length, "*our time*", *(seconds(own[OURS]) for own in took.values()), "")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import pyarrow as pa
@@ -133,6 +134,13 @@ def stored_runs(name: str, runs: Callable[[], Iterable[Run]], row_group: int = 5
 @cache
 def connection() -> duckdb.DuckDBPyConnection:
     return quiet_connection().execute((ROOT / "tools" / "peer.sql").read_text())
+
+
+@cache
+def portable_connection() -> duckdb.DuckDBPyConnection:
+    """A database of its own, in which the portable file works alone."""
+    with patch.dict(os.environ, ITER_EXPAND_API="v1"):
+        return quiet_connection()
 
 
 def fetch(query: str) -> Rows:

@@ -12,8 +12,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import study
-from harness import DATA, ROOT, Result, cached, measure, race, slower
-from iter_expand._core.sql import quiet_connection
+from harness import DATA, ROOT, Result, cached, measure, portable_connection, race, slower
 from raw_writer import write_set
 
 PAGE = ROOT / "dist" / "iter-expand.html"
@@ -37,9 +36,7 @@ def run() -> Iterator[Result]:
     source = Path(os.environ.get("CAMPAIGN") or cached("clusters", write_clusters))
     report: list[str | Path] = [sys.executable, "-m", "iter_expand", "report", source, DATA / "report.html", "--force"]
     native = min(measure(report)[0] for _ in range(3))
-    os.environ["ITER_EXPAND_API"] = "v1"
-    portable = quiet_connection().execute("SET threads = 1")
-    del os.environ["ITER_EXPAND_API"]
+    portable = portable_connection().execute("SET threads = 1")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         page = browser.new_page()
@@ -61,3 +58,4 @@ def run() -> Iterator[Result]:
             in_browser = partial(page.evaluate, "query => database.rows(query)", query.format(source.name))
             took = race({"page": in_browser, "native": partial(portable.execute, query.format(source))}, 5)
             yield slower(f"`{name}` there, over the portable file on one thread", took["page"], took["native"], 3)
+    portable.execute("RESET threads")

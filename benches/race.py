@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import duckdb
+
 import polars_peer
-from harness import DATA, Result, cached, campaign, faster, fetch, race, same
+from harness import DATA, Result, cached, campaign, connection, faster, fetch, portable_connection, race, same
 from iter_expand._core.sql import Rows
 
 # The runs, the runs in a row group, and their shape in tools/campaign.py.
@@ -28,33 +30,38 @@ QUERIES = {
 }
 # Against plain SQL. Any other query must reach 1.
 TARGETS = {
-    "long": {"grouped": 2, "stages": 4, "all_columns": 2, "count": 10, "one_parent": 0.9, "geometric mean": 4},
-    "short": {"grouped": 2, "all_columns": 2, "one_parent": 0.9, "geometric mean": 3.5},
+    "long": {"grouped": 2, "stages": 4, "all_columns": 2, "count": 10, "one_parent": 0.9},
+    "short": {"grouped": 2, "all_columns": 2, "one_parent": 0.9},
 }
-OURS, SQL = "iter_expand", "plain SQL"
+OURS, PORTABLE, SQL = "iter_expand", "the portable file", "plain SQL"
+MEAN_TARGETS = {OURS: {"long": 5, "short": 4.3}, PORTABLE: {"long": 2.8, "short": 2.6}}
 
 
-def answer(query: str) -> Rows:
+def answer(db: duckdb.DuckDBPyConnection, query: str) -> Rows:
     try:
-        return fetch(query)
+        return db.execute(query).fetchall()
     finally:
-        fetch("DROP TABLE IF EXISTS stored")
+        db.execute("DROP TABLE IF EXISTS stored")
 
 
 def contenders(name: str, runs: Path) -> dict[str, Callable[[], Rows]]:
     """The flat file has no row for a parent, so it sits those queries out."""
 
-    def query(rows: str, async_rows: str | None = None, parents: str = "") -> Callable[[], Rows]:
+    def query(
+        db: duckdb.DuckDBPyConnection, rows: str, async_rows: str | None = None, parents: str = ""
+    ) -> Callable[[], Rows]:
         async_rows = async_rows or f"(FROM {rows} WHERE is_async)"
-        return partial(answer, QUERIES[name].format(rows=rows, async_rows=async_rows, parents=parents))
+        return partial(answer, db, QUERIES[name].format(rows=rows, async_rows=async_rows, parents=parents))
 
     flat = cached(f"flat-{runs.name}", lambda path: fetch(f"COPY (FROM sql_expand('{runs}')) TO '{path}'"))
+    ours = [f"iter_expand('{runs}')", f"iter.async_iterations('{runs}')", f"iter.parent_groups('{runs}')"]
     entered: dict[str, Callable[[], Rows]] = {
-        OURS: query(f"iter_expand('{runs}')", f"iter.async_iterations('{runs}')", f"iter.parent_groups('{runs}')"),
-        SQL: query(f"sql_expand('{runs}')", parents=f"sql_parents('{runs}')"),
+        OURS: query(connection(), *ours),
+        PORTABLE: query(portable_connection(), *ours),
+        SQL: query(connection(), f"sql_expand('{runs}')", parents=f"sql_parents('{runs}')"),
         "polars": partial(polars_peer.query, name, str(runs)),
     }
-    return entered if "{parents}" in QUERIES[name] else entered | {"flat Parquet": query(f"'{flat}'")}
+    return entered if "{parents}" in QUERIES[name] else entered | {"flat Parquet": query(connection(), f"'{flat}'")}
 
 
 def timed(name: str, runs: Path) -> dict[str, float]:
@@ -71,8 +78,10 @@ def run() -> Iterator[Result]:
         for name in QUERIES:
             took = times.setdefault(length, {})[name] = timed(name, campaign(*shape))
             yield faster(f"{length} `{name}`, speed against {SQL}", took[OURS], took[SQL], TARGETS[length].get(name, 1))
-            for rival in sorted(took.keys() - {OURS, SQL}):
+            yield Result(f"The same with {PORTABLE} alone", took[SQL] / took[PORTABLE], "x")
+            for rival in sorted(took.keys() - {OURS, PORTABLE, SQL}):
                 yield Result(f"The same against {rival}", took[rival] / took[OURS], "x")
-        mean = statistics.geometric_mean(took[SQL] / took[OURS] for took in times[length].values())
-        yield Result(f"{length}, geometric mean against {SQL}", mean, "x", "", TARGETS[length]["geometric mean"])
+        for file, targets in MEAN_TARGETS.items():
+            mean = statistics.geometric_mean(took[SQL] / took[file] for took in times[length].values())
+            yield Result(f"{length}, geometric mean of {file} against {SQL}", mean, "x", "", targets[length])
     (DATA / "race.json").write_text(json.dumps(times))

@@ -65,11 +65,15 @@ function valueAxis(name, values, widest) {
   const least = values.reduce((a, b) => Math.min(a, b), Infinity);
   const greatest = values.reduce((a, b) => Math.max(a, b), -Infinity);
   const isLog = least > 0 && greatest > widest * least;
+  const rounded = (value) => Number(value.toPrecision(2));
+  const formatter = (value) => String(Number(value.toPrecision(4)));
+  // The ends of a logarithmic axis are no round numbers, so they get no label if it has two ticks without them.
+  const labelsEnds = !isLog || greatest < 4 * least;
   return {
     type: isLog ? "log" : "value", name: isLog ? `${name}, log scale` : name, nameLocation: "middle", nameGap: 26,
-    scale: true, splitLine: GRID_LINES, axisLabel: { hideOverlap: true, formatter: (value) => String(Number(value.toPrecision(4))) },
+    scale: true, splitLine: GRID_LINES, axisLabel: { hideOverlap: true, formatter, showMinLabel: labelsEnds, showMaxLabel: labelsEnds },
     // Whole powers of ten would leave most of the axis empty.
-    ...(isLog ? { logBase: greatest > 100 * least ? 10 : 2, min: least / 1.1, max: greatest * 1.1 } : {}),
+    ...(isLog ? { logBase: greatest > 100 * least ? 10 : 2, min: rounded(least / 1.1), max: rounded(greatest * 1.1) } : {}),
   };
 }
 

@@ -15,7 +15,7 @@ COMMANDS_PAGE = PAGE.with_name("reference-commands.md")
 INTRODUCTION = """# SQL reference
 
 Every function, view and macro, with its columns. `make docs` writes this page from the extension, where
-`FROM iter.functions()` and `FROM iter.glossary()` give the same. [The tables of a campaign](reading.md#options) explains the
+`FROM iter.functions()` and `FROM iter.glossary()` give the same. [The manual](reading.md#options) explains the
 options.
 Functions named `iter_*` that are not listed here serve the macros and may change.
 """

@@ -115,7 +115,7 @@ async function showCampaign(campaign, names, wanted) {
   };
   await explore({ ...live, ask, openSql: (query) => pane.open(query) });
   byId("summary").append(await campaign.summary());
-  pane.offer(await campaign.views(), "SELECT cell, variant_name, n, median\nFROM best_variants\nWHERE metric = 't_malleability' AND rank = 1;");
+  pane.offer(await campaign.views(), "SELECT campaign, cell, variant_name, n, round(median, 4) AS median\nFROM best_variants\nWHERE metric = 't_malleability' AND rank = 1;");
   byId("save").hidden = false;
   byId("save").onclick = () => working("Writing the report", () => saveReport(campaign, names.join(", ")));
   // The timers of mispaired runs are sound, so that doubt comes only now, beside them.

@@ -79,6 +79,11 @@ export class Pane {
     this.#generation = this.database.generation;
     const words = new Set(text.toLowerCase().match(/\w+/g));
     const listsAll = ["show", "duckdb_views", "information_schema"].some((word) => words.has(word));
+    // A view may read those before it.
+    for (const [name, statement] of [...this.#views].reverse()) {
+      if (!words.has(name)) continue;
+      for (const [, read] of statement.matchAll(/(?:FROM|JOIN) (\w+)/g)) words.add(read);
+    }
     for (const [name, statement] of this.#views) {
       if (this.#defined.has(name) || !(listsAll || words.has(name))) continue;
       await this.database.rows(statement);

@@ -58,7 +58,8 @@ WITH results AS MATERIALIZED (
     UNION ALL
     SELECT side, run_id, {'amounts': [median_seconds], 'mean': summary_mean, 'stddev': summary_stddev, 'n': summary_n}, 's'
     FROM results
-    WHERE status = 'summary_only' AND iter_metric_name($metric) COLLATE C = 'time' AND CASE
+    WHERE CASE
+        WHEN status <> 'summary_only' OR iter_metric_name($metric) COLLATE C <> 'time' THEN false
         WHEN $statistic = 'min' THEN error(file || ' holds no values, so no minimum can be taken; save them, or compare medians')
         ELSE true
     END

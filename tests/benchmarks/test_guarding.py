@@ -135,8 +135,9 @@ def autosaved(path, mean, **changes):
 def test_a_summary_is_tested_as_one_process(db):
     """By hand: each logarithm has the error 0.1 / sqrt(50), and t for 98 degrees of freedom is 1.9845."""
     autosaved("old.txt", 0.001), autosaved("new.txt", 0.005)
-    [found] = compared(db, "n_old, ratio, ci_high / ratio, old_value, new_value, verdict, unit")
-    assert found == pytest.approx((50, 5, math.exp(1.9845 * 0.02), 0.001, 0.005, "slower", "s"), rel=1e-5)
+    [found] = compared(db, "n_old, ratio, ci_high / ratio, old_value, new_value")
+    assert found == pytest.approx((50, 5, math.exp(1.9845 * 0.02), 0.001, 0.005), rel=1e-5)
+    assert compared(db, "verdict, unit") == [("slower", "s")]
     assert "| slower | 1.00 ms | 5.00 ms |" in cli("compare", "old.txt", "new.txt", status=1)
 
 

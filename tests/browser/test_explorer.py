@@ -35,10 +35,10 @@ def test_from_a_cell_to_a_run_and_back(visit, db):
     page.keyboard.press("Enter")
     expect(page.locator("#cell h2")).to_have_text("From 4 to 2 processes")
     expect(page.locator("#cell h2")).to_be_focused()
-    expect(page.locator("#cell")).to_contain_text(re.compile("in the background.*Alpha.*1.47.*Omega.*1.30"))
+    expect(page.locator("#cell")).to_contain_text(re.compile("in the background.*Alpha.*1.47.*Omega.*1.30", re.DOTALL))
 
     link = page.locator("#cell a", has_text="R5_Global.out:3")
-    page.locator("#cell button").click()
+    page.locator("#cell button:visible").click()
     link.scroll_into_view_if_needed()
     scrolled = page.evaluate("scrollY")
     link.click()

@@ -14,7 +14,7 @@ from raw_writer import write_set
 from support import cli, one, records, remarks, rows, study_runs, write
 
 RUNS = study_runs([(2, 8), (8, 2), (4, 8)], repetitions=7, iterations=3, stages=1)
-RUNS[3] |= {"T_Malleability": [40.0]}
+RUNS[3] |= {"T_Malleability": [40.0], "T_total": RUNS[3]["T_total"] + 40}
 RUNS = [run | {"config_id": number // 7, "repetition": number % 7} for number, run in enumerate(RUNS)]
 FIGURES = "cell, variant, n, median, rank, tied_with_best, chosen"
 
@@ -38,7 +38,7 @@ def test_sql_python_tables_figures_and_the_report_agree(db, seed):
     campaign.table("best_variants", "a.parquet", metric=metric, variant=variants, **rules)
     assert sorted(rows(db, f"SELECT {FIGURES} FROM 'a.parquet'")) == sorted(expected)
     figure = campaign.figure("heatmap", metric=metric, variant=variants, **rules)
-    drawn = sorted(float(text.get_text()) for text in figure.axes[0].texts)
+    drawn = sorted(float(text.get_text().split()[0]) for text in figure.axes[0].texts)
     assert drawn == pytest.approx(sorted(row[3] for row in expected if row[-1]), rel=6e-3)
 
     if len(variants) == 5:

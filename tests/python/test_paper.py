@@ -16,7 +16,7 @@ from matplotlib.text import Text
 import iter_expand
 import study
 from iter_expand._campaign import Kind
-from support import cli, make_run, proteo_frame, remarks, study_runs, views, write
+from support import cli, make_run, proteo_frame, remarks, run_cli, study_runs, views, write
 
 pytestmark = pytest.mark.once
 
@@ -195,11 +195,11 @@ def test_a_caption_names_every_rule_and_what_is_not_drawn(capsys):
 
 def test_a_reviewers_flags():
     asked = ["--where", "repetition > 0", "--metric", "t_spawn + t_sr", "--drop-outliers"]
-    assert cli("figure", "examples/sample", "scaling", "a.svg", *asked, "--ylim", "0,3").startswith("t_spawn + t_sr by")
-    cli("table", "examples/sample", "best_variants", "a.md", *asked, "--rename", "Merge p2p=Ours")
-    assert "| Ours | " in Path("a.md").read_text() and "Only the runs where repetition > 0." in Path(
-        "a.md"
-    ).read_text().replace("`", "")
+    caption = run_cli("figure", "examples/sample", "scaling", "a.svg", *asked, "--ylim", "0,3").stdout
+    assert caption.startswith("t_spawn + t_sr by") and "Outliers are dropped: 7 values" in caption
+    run_cli("table", "examples/sample", "best_variants", "a.md", *asked, "--rename", "Merge p2p=Ours")
+    table = Path("a.md").read_text()
+    assert "| Ours | " in table and "Only the runs where repetition > 0." in table
     for flag, wrong in [("--metric", "t_spawn +"), ("--metric", "t_spwan"), ("--where", "nowhere = 1")]:
         assert "config_id, repetition" in cli("figure", "examples/sample", "box", "b.svg", flag, wrong, status=2)
     axes = iter_expand.open("examples/sample").figure("speedup", ylim=(1, 2), metric="t_spawn").axes[0]

@@ -61,6 +61,7 @@ def shared_words(study: Study) -> str:
 
 def unsaid_words(study: Study) -> list[str]:
     """Where variants differ in more than their names say."""
-    if study.needs_full_names or not any(own.unsaid_words for own in study.variants.values()):
+    shortened = [variant for variant in study.variants.values() if variant.unsaid_words]
+    if study.needs_full_names or not shortened:
         return []
-    return ["In full: " + "; ".join(f"{study.name(own)} is {own.full_name}" for own in study.variants.values()) + "."]
+    return ["In full: " + "; ".join(f"{study.name(variant)} is {variant.full_name}" for variant in shortened) + "."]
