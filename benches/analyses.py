@@ -32,8 +32,8 @@ def on_a_table(view: str, runs: int) -> Callable[[], object]:
 
 def run() -> Iterator[Result]:
     for view, target in [("omega", 600), ("best_variants", 1000)]:
-        peak = shell_peak(f"{limited('100MB')}; {whole(view, repeated(200_000))}")
-        yield megabytes(f"`{view}` on 200,000 short runs", peak, detail="with `memory_limit = '100MB'`")
+        peak = shell_peak(f"{limited('150MB')}; {whole(view, repeated(200_000))}")
+        yield megabytes(f"`{view}` on 200,000 short runs", peak, detail="with `memory_limit = '150MB'`")
         yield megabytes(
             f"`{view}` on 200,000 runs that all differ", shell_peak(whole(view, all_different(200_000))), target
         )

@@ -48,7 +48,8 @@ function heatMap(rows, variants, selected, width) {
   const at = (row, column) => `grid-area: ${row + 1} / ${column + 1}`;
   const squares = rows.map((row) => {
     const colour = variants.find((own) => own.letter === row.letter)?.colour ?? "#cccccc";
-    const share = greatest > least ? (Math.log(row.median) - least) / (greatest - least) : 1;
+    // The scale spans a factor of two at least, or noise would look large.
+    const share = 1 - (greatest - Math.log(row.median)) / Math.max(greatest - least, Math.LN2);
     const bar = row.median > 0 ? element("i", { style: `width: ${8 + 80 * share}%` }) : "";
     const figures = isNarrow && row.median ? Number(row.median.toPrecision(2)).toString().replace(/^0/, "") : shown(row.median);
     const title = [row.cell, row.variant_name, row.median && `median ${shown(row.median)} of ${row.n} runs`, row.contest].filter(Boolean).join(", ");

@@ -37,10 +37,13 @@ pub struct Relation {
     /// Whether its rows are worked out once for all that read it. Otherwise each reader decodes only its own columns.
     pub is_kept: bool,
     /// Gives what stands in for its script under some options.
-    pub variation: Option<fn(&Value) -> Result<Option<Variation>>>,
+    pub variation: Option<Vary>,
     /// The options that vary it. Every view that reads it has them, after all others.
     pub options: &'static [ViewOption],
 }
+
+/// Takes a view's options. It gives `None` where the relation's own script serves.
+type Vary = fn(&Value) -> Result<Option<Variation>>;
 
 pub struct Variation {
     pub script: Script,
@@ -124,7 +127,7 @@ impl Relation {
         Relation { is_kept: true, ..self }
     }
 
-    pub const fn varied(self, options: &'static [ViewOption], by: fn(&Value) -> Result<Option<Variation>>) -> Self {
+    pub const fn varied(self, options: &'static [ViewOption], by: Vary) -> Self {
         Relation { variation: Some(by), options, ..self }
     }
 

@@ -1,5 +1,6 @@
 //! Following a route through Arrow arrays. What a file lacks on the way is NULL.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
@@ -7,34 +8,83 @@ use arrow::array::{Array, ArrayRef, AsArray, ListArray, NullArray, StringArray, 
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::compute::{interleave, take, union_extract};
 use arrow::datatypes::{DataType, Field};
+use foldhash::HashMap;
 
 use super::form::{Form, FormField, Spellings};
 use super::leaves::{cast, converted_or_null, laid_out};
 use super::route::{Lists, Route, Step, Strand};
 use crate::api::{NO_ITEM, Type};
 
-/// `records` has an item for each record.
-pub fn follow(records: &ArrayRef, route: &Route) -> Result<Strand> {
-    let mut array = records.clone();
-    let mut all = Vec::new();
-    for (taken, step) in route.steps.iter().enumerate() {
-        array = decoded(&array)?;
-        if matches!(array.data_type(), DataType::Union(..)) {
-            array = of_union(&array, &route.needed_after(taken))?;
-        }
-        let (lists, inner) = match step {
-            Step::Field(spellings) => {
-                array = field(&array, spellings)?;
-                continue;
-            }
-            Step::Items => items(&array)?,
-            Step::Keys => keys(&array)?,
-            Step::Values => values(&array, &route.needed_after(taken + 1))?,
-        };
-        all.push(lists);
-        array = inner;
+/// Follows routes through one batch. The routes of neighbouring columns start alike, so it goes on from where each
+/// parts from the one before. Otherwise a struct of n fields would be searched and sliced n times.
+pub struct Follower {
+    /// The records, and then where each step of the last route led.
+    stops: Vec<Stop>,
+    /// The first steps of that route, as far as they lead to the same stops whatever comes after them.
+    steps: Vec<Step>,
+}
+
+struct Stop {
+    array: ArrayRef,
+    /// Those that the step went into.
+    lists: Option<Lists>,
+    /// If it is a struct, the positions of the fields of each name.
+    positions: OnceCell<HashMap<String, Vec<usize>>>,
+}
+
+impl Follower {
+    /// `records` has an item for each record.
+    pub fn new(records: &ArrayRef) -> Self {
+        Follower { stops: vec![Stop::new(records.clone(), None)], steps: Vec::new() }
     }
-    Ok(Strand { lists: all, items: whole(&array, &route.form, laid_out)? })
+
+    pub fn follow(&mut self, route: &Route) -> Result<Strand> {
+        let shared = self.steps.iter().zip(&route.steps).take_while(|(last, next)| last == next).count();
+        self.steps.truncate(shared);
+        self.stops.truncate(shared + 1);
+        for (taken, step) in route.steps.iter().enumerate().skip(shared) {
+            let from = &self.stops[taken];
+            let mut array = decoded(&from.array)?;
+            let is_union = matches!(array.data_type(), DataType::Union(..));
+            if is_union {
+                array = of_union(&array, &route.needed_after(taken))?;
+            }
+            let within_lists = |(lists, inner)| Stop::new(inner, Some(lists));
+            let stop = match step {
+                Step::Field(spellings) => Stop::new(from.field(&array, spellings)?, None),
+                Step::Items => within_lists(items(&array)?),
+                Step::Keys => within_lists(keys(&array)?),
+                Step::Values => within_lists(values(&array, &route.needed_after(taken + 1))?),
+            };
+            self.stops.push(stop);
+            let is_cut_to_this_route = is_union || (*step == Step::Values && array.as_struct_opt().is_some());
+            if self.steps.len() == taken && !is_cut_to_this_route {
+                self.steps.push(step.clone());
+            }
+        }
+        let lists = self.stops.iter().filter_map(|stop| stop.lists.clone()).collect();
+        Ok(Strand { lists, items: whole(&self.stops[route.steps.len()].array, &route.form, laid_out)? })
+    }
+}
+
+impl Stop {
+    fn new(array: ArrayRef, lists: Option<Lists>) -> Self {
+        Stop { array, lists, positions: OnceCell::new() }
+    }
+
+    /// `decoded` is its array as a step needs it.
+    fn field(&self, decoded: &ArrayRef, spellings: &Spellings) -> Result<ArrayRef> {
+        let Some(structs) = self.array.as_struct_opt() else { return field(decoded, spellings) };
+        let positions = self.positions.get_or_init(|| {
+            let mut positions: HashMap<String, Vec<usize>> = HashMap::default();
+            for (position, field) in structs.fields().iter().enumerate() {
+                positions.entry(field.name().clone()).or_default().push(position);
+            }
+            positions
+        });
+        let named = spellings.all().iter().filter_map(|name| positions.get(&**name)).flatten();
+        only_field(decoded, named.map(|&position| structs.column(position)))
+    }
 }
 
 pub fn nothing(count: usize) -> ArrayRef {
@@ -68,8 +118,12 @@ fn field(array: &ArrayRef, spellings: &Spellings) -> Result<ArrayRef> {
         ensure_null(array, "a struct")?;
         return Ok(nothing(array.len()));
     };
-    let mut named = fields.fields().iter().zip(fields.columns()).filter(|(field, _)| spellings.has(field.name()));
-    let Some((_, field)) = named.next() else { return Ok(nothing(array.len())) };
+    let named = fields.fields().iter().zip(fields.columns()).filter(|(field, _)| spellings.has(field.name()));
+    only_field(array, named.map(|(_, field)| field))
+}
+
+fn only_field<'a>(array: &ArrayRef, mut named: impl Iterator<Item = &'a ArrayRef>) -> Result<ArrayRef> {
+    let Some(field) = named.next() else { return Ok(nothing(array.len())) };
     ensure!(named.next().is_none(), "two fields of one struct have this name");
     within(array, field)
 }

@@ -8,7 +8,7 @@ use arrow::array::{ArrayRef, BinaryBuilder, Float64Array, Int64Array, StringArra
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{DataType, Schema};
 
-use super::arrays::{follow, nothing};
+use super::arrays::{Follower, nothing};
 use super::form::Form;
 use super::leaves::laid_out;
 use super::route::{Lists, RecordSlice, Route, Step, Strand};
@@ -218,6 +218,7 @@ impl GroupReader {
         };
         let mut records = RecordSlice { first: self.first + start, count: table.len(), strands: Vec::new() };
         self.rows.start += records.count;
+        let mut follower = Follower::new(&table);
         for (position, (route, plain)) in routes.iter().zip(&mut self.plain).enumerate() {
             if position == early && !is_wanted(&records) {
                 return Ok(None);
@@ -226,7 +227,7 @@ impl GroupReader {
                 Some((reader, needs_values)) => reader
                     .read(start..start + records.count, *needs_values)
                     .and_then(|leaf| strand(leaf, route, records.count)),
-                None => follow(&table, route),
+                None => follower.follow(route),
             };
             records.strands.push(strand.with_context(|| route.to_string())?);
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use arrow::array::{ArrayRef, StructArray};
 use foldhash::HashSet;
 
-use super::arrays::follow;
+use super::arrays::Follower;
 use super::files::NestedFile;
 use super::json::{JsonRecords, shred};
 use super::open::NestedReader;
@@ -259,7 +259,8 @@ impl Part {
                 batch
             }
         };
-        let strand = |route: &Route| follow(&table, route).with_context(|| format!("from record {first} on: {route}"));
+        let mut follower = Follower::new(&table);
+        let strand = |route: &Route| follower.follow(route).with_context(|| format!("from record {first} on: {route}"));
         Ok(Some(RecordSlice { first, count: table.len(), strands: routes.iter().map(strand).collect::<Result<_>>()? }))
     }
 }

@@ -75,6 +75,7 @@ pub struct Strand {
     pub items: ArrayRef,
 }
 
+#[derive(Clone)]
 pub struct Lists {
     /// Where each starts among the items of the next level, and where the last ends.
     pub offsets: Vec<u32>,

@@ -126,10 +126,12 @@ struct NestedCursor {
     parts: Result<VecDeque<Part>>,
     batch: Option<Current>,
     /// The file of the batch, with the one value of each column that all its rows share.
-    file: Option<(Arc<str>, Vec<(usize, ArrayRef)>)>,
+    file: Option<(Arc<str>, ValuesByColumn)>,
     /// Picks such a value for each row of a window.
     zeros: Vec<u32>,
 }
+
+type ValuesByColumn = Vec<(usize, ArrayRef)>;
 
 struct Current {
     rows: ItemRows,

@@ -1,13 +1,12 @@
 //! What all records of one file share: its name, its partition folders, and the record of the file beside it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use arrow::array::{ArrayRef, StringArray};
 use foldhash::HashSet;
 
-use super::arrays::{follow, nothing};
+use super::arrays::{Follower, nothing};
 use super::files::{NestedFile, NestedSource};
 use super::leaves::laid_out;
 use super::names::{Filling, PlannedColumn};
@@ -15,7 +14,7 @@ use super::outline::{Outline, outline};
 use super::reading::{RecordScan, Wanted};
 use super::route::{RecordSlice, Route};
 use crate::api::Type;
-use crate::files::{Storage, partition_value, partitions};
+use crate::files::{Storage, file_name, partition_value, partitions};
 
 /// The columns that folders such as `optimizer=adam` give, each with the type that holds all its values.
 pub fn partition_columns(files: &[NestedFile]) -> Vec<(String, Type)> {
@@ -43,7 +42,7 @@ pub fn outline_beside(
     files: &[NestedFile],
 ) -> Result<Option<(String, Outline)>> {
     let Some(name) = &source.beside else { return Ok(None) };
-    let stem = Path::new(name).file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = file_name(name).split('.').find(|part| !part.is_empty()).unwrap_or_default().to_owned();
     let outline = outline(storage, &files_beside(source, files), &[], source.ignores_errors);
     Ok(Some((stem, outline.context("the file that beside names")?)))
 }
@@ -104,7 +103,12 @@ impl SharedColumns {
         reading.for_each(|records| slices.extend((records.count > 0).then_some(records)))?;
         let count: usize = slices.iter().map(|slice| slice.count).sum();
         if count == 0 && self.source.ignores_errors {
-            return reading.wanted.routes.iter().map(|route| Ok(follow(&nothing(1), route)?.items)).collect();
+            return reading
+                .wanted
+                .routes
+                .iter()
+                .map(|route| Ok(Follower::new(&nothing(1)).follow(route)?.items))
+                .collect();
         }
         ensure!(count == 1, "{}: beside needs a file of one record, and it has {count}", file.path);
         Ok(slices.remove(0).strands.into_iter().map(|strand| strand.items).collect())

@@ -6,8 +6,9 @@ WITH filed AS (
     FROM keyed_runs
     WHERE NOT has_campaign
 ), placed AS MATERIALIZED (
+    -- A sum, since DuckDB works out a running count(*) with a FILTER in quadratic time.
     SELECT run_id, configuration_key, t_total, t_malleability, is_excluded,
-        hash(file_key, count(*) FILTER (starts_again) OVER (PARTITION BY file_key ORDER BY run_id ASC)) AS origin_key
+        hash(file_key, sum(starts_again::INTEGER) OVER (PARTITION BY file_key ORDER BY run_id ASC)) AS origin_key
     FROM filed
 ), by_origin AS (
     SELECT configuration_key, metric, min(run_id) AS first_run, list(ln(value)) AS logarithms, median(value) AS median
@@ -33,7 +34,7 @@ WITH filed AS (
 ), certain AS (
     -- Ranks of few runs prove little, unless the difference is large or shows in many configurations.
     FROM suspected
-    QUALIFY is_suspect AND (test.kruskal_p < 0.001 OR (test.kruskal_p < 0.01 AND ratio > 1.5) OR count(*) FILTER (is_suspect) OVER () >= 0.2 * count(*) OVER ())
+    QUALIFY is_suspect AND (test.kruskal_p < 0.001 OR (test.kruskal_p < 0.01 AND ratio > 1.5) OR sum(is_suspect::INTEGER) OVER () >= 0.2 * count(*) OVER ())
 ), origins AS (
     SELECT run_id, CASE WHEN config_id IS NULL OR suffix(lower(filename), '_global.out') THEN filename
         ELSE printf('%s (R%d, from run %d on)', filename, config_id, run_id) END AS origin

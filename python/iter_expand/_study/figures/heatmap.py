@@ -78,6 +78,7 @@ def heatmap(study: Study, form: Form) -> Drawing:
 
 def _draw(study: Study, squares: list[Square], sources: list[int], targets: list[int], axes: Axes) -> None:
     logarithms = [math.log(square.winner.median) for square in squares]
+    # The scale spans a factor of two at least, or noise would look large.
     least, greatest = min(logarithms), max(logarithms)
     for winner, ties, is_alone, has_too_few in squares:
         x = targets.index(winner.nc)
@@ -86,7 +87,7 @@ def _draw(study: Study, squares: list[Square], sources: list[int], targets: list
         # The colour is thinned so that markers and figures can be read on it.
         colour = "white" if is_alone else look.colour + "55"
         axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, facecolor=colour, edgecolor="0.3", linewidth=0.4))
-        depth = (math.log(winner.median) - least) / (greatest - least) if greatest > least else 0
+        depth = (math.log(winner.median) - least) / max(greatest - least, math.log(2))
         band = str(0.98 - 0.78 * depth)
         axes.add_patch(Rectangle((x - 0.48, y + 0.08), 0.96, 0.39, facecolor=band, edgecolor="0.3", linewidth=0.4))
         beside = ties if len(ties) <= MOST_TIES else []
