@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import duckdb
+import fastparquet
 import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet as pq
@@ -121,3 +122,24 @@ def test_json_digits_are_never_rounded_silently(db, numbers):
     assert one(db, "SELECT sum(n) FROM nested_expand('a.json', 'x')") == 2
     with pytest.raises(duckdb.Error, match=r"a\.json.*would lose digits"):
         rows(db, "FROM nested_expand('a.json', 'x')")
+
+
+def test_a_list_of_maps_in_two_levels(db):
+    """As old Hive wrote it: the repeated node is the map itself. The pages are those of the usual three levels."""
+    maps = pa.list_(pa.field("element", pa.map_(pa.string(), pa.int64()), nullable=False))
+    pq.write_table(pa.table({"x": pa.array([[[("a", 1)], [("b", 2)]]], maps)}), "a.parquet", store_schema=False)
+    footer = fastparquet.ParquetFile("a.parquet").fmd
+    root, outer, middle, inner, *rest = footer.schema
+    inner.name, inner.repetition_type = b"array", middle.repetition_type
+    footer.schema, footer.key_value_metadata = [root, outer, inner, *rest], []
+    for chunk in footer.row_groups[0].columns:
+        chunk.meta_data.path_in_schema[1:3] = ["array"]
+    content, written = Path("a.parquet").read_bytes(), bytes(footer.to_bytes())
+    pages = content[: -8 - int.from_bytes(content[-8:-4], "little")]
+    Path("old.parquet").write_bytes(pages + written + len(written).to_bytes(4, "little") + b"PAR1")
+    assert rows(db, "SELECT x_idx, x_key, x FROM nested_expand('old.parquet', 'x.*')") == [(0, "a", 1), (1, "b", 2)]
+
+
+def test_lines_may_end_in_a_bare_carriage_return(db):
+    Path("a.jsonl").write_bytes(b'{"x": [1]}\r{"x": [2]}\r')
+    assert rows(db, "SELECT record_idx, x FROM nested_expand('a.jsonl', 'x')") == [(0, 1), (1, 2)]

@@ -81,7 +81,9 @@ impl JsonPieces {
         ensure!(!pieces.text.iter().take(4).any(|&byte| byte == 0), "it is not JSON in UTF-8");
         let first_line = pieces.text.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
         let is_indented = matches!(first_line.trim_ascii(), b"{" | b"[");
-        if is_indented || !matches!(extension(path).1.as_str(), "jsonl" | "ndjson") {
+        // Lines that end in a bare carriage return are read as documents, one after another.
+        let has_other_line_ends = first_line.trim_ascii().contains(&b'\r');
+        if is_indented || has_other_line_ends || !matches!(extension(path).1.as_str(), "jsonl" | "ndjson") {
             pieces.layout = pieces.layout_by_content();
         }
         if pieces.layout == Layout::Array {

@@ -11,6 +11,9 @@ type Words = [String; 7];
 /// The positions of the words, in the order in which they are left out. The spawn method always stays.
 const EXPENDABLE: [usize; 6] = [6, 5, 3, 1, 2, 4];
 
+/// What a word needs in front of it where it stands alone, as both strategies have a `thread`.
+const SUBJECTS: [&str; 7] = ["", "spawn ", "", "redistribution ", "", "", ""];
+
 pub const COMPACT: i64 = 2;
 
 impl Variant {
@@ -85,10 +88,9 @@ pub fn short_names(variants: &[Variant]) -> Vec<ShortName> {
     let unsaid: [bool; 7] = std::array::from_fn(|position| !kept[position] && !shared[position]);
     // As in a full name, the compact placement goes without saying.
     let compact = placement(COMPACT);
-    let listed = |own: &Words, which: [bool; 7]| {
-        let chosen =
-            own.iter().zip(which).filter(|(word, is_chosen)| *is_chosen && !word.is_empty() && **word != compact);
-        chosen.map(|(word, _)| word.as_str()).collect::<Vec<_>>().join(", ")
+    let listed = |words: &Words, which: [bool; 7]| {
+        let chosen = (0..words.len()).filter(|&at| which[at] && !words[at].is_empty() && words[at] != compact);
+        chosen.map(|at| format!("{}{}", SUBJECTS[at], words[at])).collect::<Vec<_>>().join(", ")
     };
     let named = |(name, own)| ShortName { name, shared: listed(own, shared), unsaid: listed(own, unsaid) };
     names(kept).into_iter().zip(&words).map(named).collect()
