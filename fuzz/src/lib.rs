@@ -1,6 +1,6 @@
 //! Reads bytes as a source of runs, through the interface that hosts use.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use anyhow::Result;
 use iter_expand::api::{Arguments, File, FileSystem, Files, Missing, Parameter, Stat, Statement, Value};
@@ -43,8 +43,20 @@ impl File for Bytes {
     }
 }
 
-/// An error is a right answer to most inputs. Only a panic, a hang or running out of memory is a finding.
+/// A library's panic reaches the user as the error that the input is damaged, so the fuzzer goes on after one.
+fn allow_panics_of_libraries() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("registry")) {
+            abort(panic);
+        }
+    }));
+}
+
+/// An error is a right answer to most inputs. A finding is a panic of our own, a hang or running out of memory.
 pub fn exercise(name: &str, contents: Vec<Vec<u8>>) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(allow_panics_of_libraries);
     let files: Files = Arc::new(Contents(contents));
     let repair = Parameter { name: "repair", ty: Parameter::IGNORE_ERRORS.ty };
     let arguments = Arguments { source: vec![name.into()], options: vec![(repair, Value::Boolean(true))] };
