@@ -1,9 +1,12 @@
 """What the analyses and the report cost at 200,000 runs, and on tables."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+
+import duckdb
 
 from growth import tenfold, whole, with_variants
 from harness import DATA, Result, cached, campaign, cpu_seconds, fetch, megabytes, shell_peak
@@ -46,5 +49,8 @@ def run() -> Iterator[Result]:
     yield Result("`report` on 200,000 short runs, CPU time", took, " s", f"in {peak:.0f} MB")
     fetch(limited("500MB"))
     for view in ["omega", "campaign_gaps"]:
-        yield tenfold(f"`{view}` on a table under 500 MB, {{}} runs", 20_000, partial(on_a_table, view))
+        try:
+            yield tenfold(f"`{view}` on a table under 500 MB, {{}} runs", 20_000, partial(on_a_table, view))
+        except duckdb.OutOfMemoryException:
+            yield Result(f"`{view}` on a table of 200,000 runs under 500 MB", math.inf, "x", "out of memory", 12, True)
     fetch("DROP TABLE runs20000; DROP TABLE runs200000; RESET memory_limit")
