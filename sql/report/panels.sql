@@ -1,6 +1,9 @@
 -- The cards of the report, each as a query. `card` is panels, metrics, variants, winners, standings, values, alpha, omega, runs, phases, times or findings.
 -- panel: The runs that can share a figure. The one with the most runs is 1
 -- title: What its runs do, with what tells it from the other panels in front
+-- campaign: The campaign of its runs
+-- workload: Their workload, as the views give it
+-- measuring: Their Rigid and Capture_Method
 -- work: What an iteration does, in words and units
 -- plan: The planned iterations. A panel has a row for each plan, which keeps runs apart for t_total only
 -- runs: The runs of the panel and plan, as they are stored

@@ -2,6 +2,12 @@
 
 use super::quote;
 
+/// The commonest words of an expression that name no column.
+const KEYWORDS: [&str; 16] = [
+    "true", "false", "null", "and", "or", "not", "is", "in", "like", "ilike", "between", "case", "when", "then",
+    "else", "end",
+];
+
 /// In brackets, which a comment at its end cannot swallow.
 pub fn bracketed(expression: &str) -> String {
     format!("({expression}\n)")
@@ -29,12 +35,12 @@ pub fn names(expression: &str) -> Vec<(&str, &str)> {
 }
 
 /// Further columns for a `SELECT *`, by which a name that is no column fails with the list of those that are. DuckDB's
-/// own error would show a few of our keys. A real column of the same name comes first, and one that is unused costs
-/// nothing, so it does no harm that keywords get one too.
+/// own error would show a few of our keys. A real column of the same name comes first, and DuckDB drops one that
+/// is unused.
 pub fn stand_ins(option: &str, expression: &str, columns: &[String], more: &str) -> String {
     let mut sql = String::new();
     for (name, after) in names(expression) {
-        if columns.iter().any(|column| column.eq_ignore_ascii_case(name)) {
+        if columns.iter().map(String::as_str).chain(KEYWORDS).any(|known| known.eq_ignore_ascii_case(name)) {
             continue;
         }
         // It must have a type that the rest of the expression takes.
