@@ -54,6 +54,7 @@ enum Builder {
 }
 
 struct Objects {
+    /// A field gets the NULLs of the objects that lack it only when it is next met, or at the end.
     fields: Vec<(Spellings, Node)>,
     positions: HashMap<Arc<str>, usize>,
     nulls: NullBufferBuilder,
@@ -115,7 +116,7 @@ impl Node {
     fn read(&mut self, json: &mut Jiter, is_careful: bool) -> Result<()> {
         let next = json.peek()?;
         if next == Peek::Null {
-            self.add_null();
+            self.pad_to(self.count + 1);
             return Ok(json.known_null()?);
         }
         let is_flag = next == Peek::True || next == Peek::False;
@@ -145,21 +146,29 @@ impl Node {
         Ok(())
     }
 
-    fn add_null(&mut self) {
-        self.count += 1;
+    /// As the field of an object that has `before` others in front of it.
+    fn read_as_field(&mut self, json: &mut Jiter, before: usize, is_careful: bool) -> Result<()> {
+        ensure!(self.count <= before, NeedsCare);
+        if self.count < before {
+            self.pad_to(before);
+        }
+        self.read(json, is_careful)
+    }
+
+    /// Adds NULLs until it has this many values.
+    fn pad_to(&mut self, count: usize) {
+        let more = count - self.count;
+        self.count = count;
         match &mut self.builder {
             Builder::Unused => {}
-            Builder::Flags(flags) => flags.append_null(),
-            Builder::Wholes(wholes) => wholes.append_null(),
-            Builder::Reals(reals) => reals.append_null(),
-            Builder::Texts(texts) | Builder::Json(texts) => texts.append_null(),
-            Builder::Objects(objects) => {
-                objects.nulls.append_null();
-                objects.fields.iter_mut().for_each(|(_, field)| field.add_null());
-            }
+            Builder::Flags(flags) => flags.append_nulls(more),
+            Builder::Wholes(wholes) => wholes.append_nulls(more),
+            Builder::Reals(reals) => reals.append_nulls(more),
+            Builder::Texts(texts) | Builder::Json(texts) => texts.append_nulls(more),
+            Builder::Objects(objects) => objects.nulls.append_n_nulls(more),
             Builder::Lists(lists) => {
-                lists.nulls.append_null();
-                lists.offsets.push(lists.items.count as u32);
+                lists.nulls.append_n_nulls(more);
+                lists.offsets.resize(count + 1, lists.items.count as u32);
             }
         }
     }
@@ -172,9 +181,14 @@ impl Node {
             Builder::Reals(mut reals) => Arc::new(reals.finish()),
             Builder::Texts(mut texts) | Builder::Json(mut texts) => Arc::new(texts.finish()),
             Builder::Objects(mut objects) => {
-                let fields =
-                    objects.fields.into_iter().map(|(name, field)| Ok((name.first().to_owned(), field.finish()?)));
-                structs(fields.collect::<Result<_>>()?, self.count, objects.nulls.finish())?
+                let mut fields = Vec::new();
+                for (name, mut field) in objects.fields {
+                    if field.count < self.count {
+                        field.pad_to(self.count);
+                    }
+                    fields.push((name.first().to_owned(), field.finish()?));
+                }
+                structs(fields, self.count, objects.nulls.finish())?
             }
             Builder::Lists(mut lists) => {
                 let mut items = lists.items.finish()?;
@@ -203,22 +217,19 @@ impl Objects {
     fn read(&mut self, json: &mut Jiter, next: Peek, before: usize, is_careful: bool) -> Result<()> {
         if next != Peek::Object {
             match self.positions.get(BARE) {
-                Some(&position) => self.fields[position].1.read(json, is_careful)?,
+                Some(&position) => self.fields[position].1.read_as_field(json, before, is_careful)?,
                 None => json.known_skip(next)?,
             }
         } else if is_careful {
             for (name, text) in last_values(json)? {
                 if let Some(&position) = self.positions.get(name.as_str()) {
-                    self.fields[position].1.read(&mut parser(text), true)?;
+                    self.fields[position].1.read_as_field(&mut parser(text), before, true)?;
                 }
             }
         } else {
             self.read_hastily(json, before)?;
         }
         self.nulls.append_non_null();
-        for (_, absent) in self.fields.iter_mut().filter(|(_, field)| field.count == before) {
-            absent.add_null();
-        }
         Ok(())
     }
 
@@ -233,10 +244,7 @@ impl Objects {
                 self.positions.get(name).copied()
             };
             match position.map(|position| &mut self.fields[position].1) {
-                Some(field) => {
-                    ensure!(field.count == before, NeedsCare);
-                    field.read(json, false)?;
-                }
+                Some(field) => field.read_as_field(json, before, false)?,
                 None => json.next_skip()?,
             }
             key = json.next_key()?;
