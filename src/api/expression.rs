@@ -44,8 +44,7 @@ pub fn stand_ins(option: &str, expression: &str, columns: &[String], more: &str)
             continue;
         }
         // It must have a type that the rest of the expression takes.
-        let operand = after.trim_start_matches(|sign: char| sign.is_whitespace() || "=<>!".contains(sign));
-        let ty = match operand.chars().next() {
+        let ty = match operand(after).chars().next() {
             Some('\'') => "VARCHAR",
             Some('[') => "DOUBLE[]",
             _ => "DOUBLE",
@@ -54,4 +53,16 @@ pub fn stand_ins(option: &str, expression: &str, columns: &[String], more: &str)
         sql += &format!(", error({})::{ty} AS {}", quote::text(&message), quote::name(name));
     }
     sql
+}
+
+/// What follows a comparison such as `>=`, `NOT LIKE` or `IN (`.
+fn operand(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(|sign: char| sign.is_whitespace() || "=<>!(".contains(sign));
+        let word = text.split(|sign: char| !sign.is_alphabetic()).next().unwrap_or_default();
+        if !["not", "like", "ilike", "in", "between"].iter().any(|known| known.eq_ignore_ascii_case(word)) {
+            return text;
+        }
+        text = &text[word.len()..];
+    }
 }

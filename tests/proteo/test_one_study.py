@@ -94,6 +94,8 @@ def test_equal_progress_as_a_metric_has_the_medians_of_its_view(db):
     [
         ("metric := 't_spawn + t_rs'", "metric: there is no column t_rs. The columns are run_id, .* t_sr, "),
         ("condition := 'site = ''north'''", "condition: there is no column site. The columns are run_id, .* Groups, "),
+        ("condition := 'site NOT LIKE ''n%'''", "condition: there is no column site"),
+        ("condition := 'site IN (''north'', ''south'')'", "condition: there is no column site"),
         ("variants := ['Merge p3p']", "none is called 'Merge p3p'; there are .*'Merge p2p'"),
     ],
 )
