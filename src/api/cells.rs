@@ -59,6 +59,23 @@ impl Repeats {
         self.ends.push((self.rows() + rows) as u32);
     }
 
+    /// Starts anew with cells of these lengths, without the first `skipped` rows, until it has `limit` rows. If that
+    /// cuts the last cell short, it gives the row of that cell at which to go on.
+    #[inline]
+    pub fn fill(&mut self, lengths: impl Iterator<Item = usize>, skipped: usize, limit: usize) -> Option<usize> {
+        self.clear();
+        let mut end = 0;
+        for length in lengths {
+            end += length;
+            let rows = end - skipped;
+            self.ends.push(rows.min(limit) as u32);
+            if rows >= limit {
+                return (rows > limit).then(|| length - (rows - limit));
+            }
+        }
+        None
+    }
+
     pub fn rows(&self) -> usize {
         self.ends.last().map_or(0, |&end| end as usize)
     }

@@ -225,7 +225,7 @@ impl GroupReader {
             }
             let strand = match plain {
                 Some((reader, needs_values)) => reader
-                    .read(start..start + records.count, *needs_values)
+                    .read(std::slice::from_ref(&(start..start + records.count)), *needs_values)
                     .and_then(|leaf| strand(leaf, route, records.count)),
                 None => follower.follow(route),
             };

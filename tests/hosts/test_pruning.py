@@ -94,6 +94,22 @@ def test_each_column_as_a_filter(pinned, tmp_path, function, source):
             ), query
 
 
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_scattered_runs_that_pass_keep_their_own_times(pinned, version):
+    """The runs between them are not decoded, although they share their batches and pages."""
+    passing = {9, 10, 41, 77, 78, 79, 140, 199}
+    runs = random_runs() * 10
+    runs = [run | {"Groups": [7 if number in passing else 3] * len(run["Groups"])} for number, run in enumerate(runs)]
+    write(runs, data_page_version=version, data_page_size=256, write_batch_size=16, row_group_size=120)
+    expected = [
+        (number, time, stages)
+        for number in sorted(passing)
+        for times, of_stages in zip(runs[number]["T_iter"], runs[number]["T_stages"], strict=True)
+        for time, stages in zip(times, of_stages, strict=True)
+    ]
+    assert rows(pinned, "SELECT run_id, t_iter, t_stages FROM iter_expand('runs.parquet') WHERE np = 7") == expected
+
+
 def test_a_filter_on_a_view_does_not_reach_what_it_pools(pinned):
     for view in views(pinned):
         pinned.execute(f"CREATE OR REPLACE TABLE stored AS FROM {view}('examples/sample')")

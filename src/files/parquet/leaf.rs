@@ -16,8 +16,9 @@ use super::values::{Primitive, Values};
 use crate::api::limits;
 
 pub trait LeafReader: Send {
-    /// `rows` count from the start of the row group, and lie after those read so far.
-    fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar>;
+    /// These stretches of rows, end to end. They count from the start of the row group, and each lies after all
+    /// that were read before it.
+    fn read(&mut self, stretches: &[Range<usize>], needs_values: bool) -> Result<Columnar>;
 }
 
 /// A column that is plain numbers or texts within any number of lists.
@@ -193,23 +194,29 @@ struct Typed<T: Primitive> {
 }
 
 impl<T: Primitive> LeafReader for Typed<T> {
-    fn read(&mut self, rows: Range<usize>, needs_values: bool) -> Result<Columnar> {
-        while self.entries.next_before(rows.start, || self.decoder = None)?.is_some() {}
+    fn read(&mut self, stretches: &[Range<usize>], needs_values: bool) -> Result<Columnar> {
         let nesting = self.entries.nesting.clone();
         let mut growing = Growing::new(&nesting);
         let mut values = Vec::new();
         let mut total = 0;
-        while let Some(entries) = self.entries.next_before(rows.end, || self.decoder = None)? {
-            total += entries.len();
-            ensure!(total <= 2 * limits::TIMES_PER_RUN, "a row is past the limit of {} values", limits::TIMES_PER_RUN);
-            let Page { repetition, definition, .. } = &self.entries.page;
-            if definition.is_empty() {
-                growing.extend_with_values(&repetition[entries.clone()]);
-            } else {
-                growing.extend(&repetition[entries.clone()], &definition[entries.clone()]);
-            }
-            if needs_values {
-                self.decode(entries, &mut values)?;
+        for rows in stretches {
+            while self.entries.next_before(rows.start, || self.decoder = None)?.is_some() {}
+            while let Some(entries) = self.entries.next_before(rows.end, || self.decoder = None)? {
+                total += entries.len();
+                ensure!(
+                    total <= 2 * limits::TIMES_PER_RUN,
+                    "a row is past the limit of {} values",
+                    limits::TIMES_PER_RUN
+                );
+                let Page { repetition, definition, .. } = &self.entries.page;
+                if definition.is_empty() {
+                    growing.extend_with_values(&repetition[entries.clone()]);
+                } else {
+                    growing.extend(&repetition[entries.clone()], &definition[entries.clone()]);
+                }
+                if needs_values {
+                    self.decode(entries, &mut values)?;
+                }
             }
         }
         let mut column = growing.finish().context("its levels are damaged")?;

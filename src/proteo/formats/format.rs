@@ -148,14 +148,14 @@ pub trait Format: Sync {
     }
 }
 
-/// Tells from a batch without its times whether a query can want any of its rows.
-pub type IsWanted<'a> = &'a dyn Fn(&mut Batch) -> bool;
+/// Takes runs that a query cannot want out of a batch that has no times yet. A reader need not call it.
+pub type Narrow<'a> = &'a dyn Fn(&mut Batch);
 
 /// The runs of one file. A bad run is rejected in its batch; an error leaves the reader unusable.
 pub trait Reader: Send {
     /// Adds the first of `runs` to an empty batch, and as many more as suit the format. They lie within one part,
     /// and after all those given so far. At the end of an open-ended file it adds none.
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()>;
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, narrow: Narrow) -> Result<()>;
 }
 
 /// For the formats that are read run by run. `add` takes a run's position in the file and in the batch.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::arrow;
-use super::format::{Format, IsWanted, Reader, Request, Survey};
+use super::format::{Format, Narrow, Reader, Request, Survey};
 use super::row::Placement;
 use crate::api::{Fatal, Type, limits};
 use crate::files::Storage;
@@ -61,7 +61,7 @@ struct IpcReader {
 }
 
 impl Reader for IpcReader {
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: Narrow) -> Result<()> {
         let table = match self.table.take().filter(|table| runs.start < table.first + table.rows.num_rows()) {
             Some(table) => table,
             None => {

@@ -8,7 +8,7 @@ use crate::api::{Fatal, Type, limits};
 use crate::files::parquet::{ArrowColumns, Footer, Leaf, LeafReader, NotParquet, Pages, RowGroup};
 use crate::files::{Storage, prefetching};
 use crate::proteo::formats::arrow;
-use crate::proteo::formats::format::{Format, IsWanted, OTHER_READERS, Reader, Request, Size, Survey, even_parts};
+use crate::proteo::formats::format::{Format, Narrow, OTHER_READERS, Reader, Request, Size, Survey, even_parts};
 use crate::proteo::formats::row::Placement;
 use crate::proteo::model::{Batch, Field, Fields};
 
@@ -95,15 +95,15 @@ struct OpenGroup {
 }
 
 impl Reader for ParquetReader {
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()> {
-        let outcome = self.read_unwatched(runs, batch, is_wanted);
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, narrow: Narrow) -> Result<()> {
+        let outcome = self.read_unwatched(runs, batch, narrow);
         ensure!(!self.footer.file.was_touched(), Fatal::Changed);
         outcome
     }
 }
 
 impl ParquetReader {
-    fn read_unwatched(&mut self, runs: Range<usize>, batch: &mut Batch, is_wanted: IsWanted) -> Result<()> {
+    fn read_unwatched(&mut self, runs: Range<usize>, batch: &mut Batch, narrow: Narrow) -> Result<()> {
         let group = match self.group.take().filter(|group| group.runs.contains(&runs.start)) {
             Some(group) => group,
             None => self.open_group(
@@ -115,15 +115,24 @@ impl ParquetReader {
         let most = runs.len().min(group.step);
         let others = group.others.as_mut().map(|others| others.read(start, most)).transpose()?;
         let count = others.as_ref().map_or(most, |table| table.num_rows());
+        let first_id = batch.next_id();
         batch.add_runs(count);
         others.iter().for_each(|table| arrow::add(table, &self.others, batch));
         let first_time = self.leaves.iter().position(|(field, _)| Field::TIMES.contains(field));
+        let mut rows = Vec::from_iter(Some(start..start + count));
         for (index, (&(field, _), reader)) in self.leaves.iter().zip(&mut group.leaves).enumerate() {
-            if Some(index) == first_time && !is_wanted(batch) {
-                batch.retain(&[]);
-                break;
+            if Some(index) == first_time {
+                narrow(batch);
+                if batch.count() == 0 {
+                    break;
+                }
+                if batch.count() < count {
+                    let row = |id: i64| start + (id - first_id) as usize;
+                    let stretches = batch.ids.chunk_by(|id, next| id + 1 == *next);
+                    rows = stretches.map(|ids| row(ids[0])..row(ids[0]) + ids.len()).collect();
+                }
             }
-            reader.read(start..start + count, self.fields.has(field)).context(field.name())?.add_to(batch, field);
+            reader.read(&rows, self.fields.has(field)).context(field.name())?.add_to(batch, field);
         }
         Ok(())
     }

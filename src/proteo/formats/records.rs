@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::format::{Format, IsWanted, Reader, Request, Survey};
+use super::format::{Format, Narrow, Reader, Request, Survey};
 use super::row::{NamedRows, is_extra, type_of};
 use crate::api::{Fatal, Type, Value, limits};
 use crate::files::Storage;
@@ -112,7 +112,7 @@ struct RecordReader {
 }
 
 impl Reader for RecordReader {
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: Narrow) -> Result<()> {
         let Request { fields, extras, .. } = &self.request;
         let wanted = |name: &str| {
             let extra =

@@ -90,7 +90,7 @@ impl Prints {
         let all = 0..numbering.total();
         let mut batches = Schedule::new(Arc::new(numbering), reading, &[all]).batches();
         while batches.claim().is_some() {
-            while let Some(batch) = batches.next(&|_| true)? {
+            while let Some(batch) = batches.next(&|_| {})? {
                 self.is_whole &= batch.rejections.is_empty();
                 if is_raw {
                     self.raw.extend(batch.runs().map(Run::timer_print));

@@ -11,7 +11,7 @@ use super::partitions::Constants;
 use super::sharing::{SharedPart, Sharing};
 use crate::api::{Fatal, contain, overlaps};
 use crate::files::threads::cores;
-use crate::proteo::formats::format::{IsWanted, OTHER_READERS, Reader, Reading, Request};
+use crate::proteo::formats::format::{Narrow, OTHER_READERS, Reader, Reading, Request};
 use crate::proteo::model::{Batch, Fault, Rejection, codes, has_sound_settings, validate};
 
 pub struct Schedule {
@@ -67,7 +67,7 @@ impl Schedule {
         position: usize,
         ids: &Range<i64>,
         reader: &mut Option<Box<dyn Reader>>,
-        is_wanted: &dyn Fn(&Batch) -> bool,
+        narrow: Narrow,
     ) -> Result<Batch> {
         let file = &self.numbering.files[position];
         let Reading { request, dialect } = reading;
@@ -83,16 +83,16 @@ impl Schedule {
             },
         };
         let constants = Constants::of(&file.path);
-        let is_wanted: IsWanted = &|batch| {
+        let narrow: Narrow = &|batch| {
             constants.supply(batch, request);
             batch.even_out();
-            !has_sound_settings(batch) || {
+            if has_sound_settings(batch) {
                 codes::settle_dialects(batch, *dialect);
-                is_wanted(batch)
+                narrow(batch);
             }
         };
         let runs = (ids.start - file.ids.start) as usize..(ids.end - file.ids.start) as usize;
-        let outcome = contain(|| reader.read(runs, &mut batch, is_wanted));
+        let outcome = contain(|| reader.read(runs, &mut batch, narrow));
         outcome.context(Unfinished { filename: file.path.clone(), run_id: ids.start })?;
         constants.supply(&mut batch, request);
         validate(&mut batch);
@@ -175,10 +175,10 @@ impl Batches {
 
     /// The next batch of the claim. A file that cannot be opened is a rejection in one without runs. After any other
     /// error, no one can tell which runs are lost.
-    pub fn next(&mut self, is_wanted: &dyn Fn(&Batch) -> bool) -> Result<Option<Batch>> {
+    pub fn next(&mut self, narrow: Narrow) -> Result<Option<Batch>> {
         let Some((position, ids)) = self.part.take().or_else(|| self.next_part()) else { return Ok(None) };
         let mut reader = self.reader.take().filter(|(file, _)| *file == position).map(|(_, reader)| reader);
-        let batch = self.schedule.read(&self.schedule.reading, position, &ids, &mut reader, is_wanted)?;
+        let batch = self.schedule.read(&self.schedule.reading, position, &ids, &mut reader, narrow)?;
         self.reader = reader.map(|reader| (position, reader));
         self.part = rest(&ids, &batch).map(|ids| (position, ids));
         Ok(Some(batch))
@@ -189,7 +189,7 @@ impl Batches {
     }
 
     /// As `next`, but a file that is slow to decode is decoded once for all scans that share `sharing`.
-    pub fn next_shared(&mut self, sharing: &Sharing, is_wanted: &dyn Fn(&Batch) -> bool) -> Result<Option<Arc<Batch>>> {
+    pub fn next_shared(&mut self, sharing: &Sharing, narrow: Narrow) -> Result<Option<Arc<Batch>>> {
         loop {
             if self.part.is_none() {
                 let Some((position, ids)) = self.next_part() else { return Ok(None) };
@@ -198,9 +198,9 @@ impl Batches {
                 self.part = Some((position, ids));
             }
             let (Some((shared, given)), Some((position, ids))) = (&mut self.shared, &self.part) else {
-                return Ok(self.next(is_wanted)?.map(Arc::new));
+                return Ok(self.next(narrow)?.map(Arc::new));
             };
-            let read = |reader: &mut _| self.schedule.read(&sharing.reading, *position, ids, reader, &|_| true);
+            let read = |reader: &mut _| self.schedule.read(&sharing.reading, *position, ids, reader, &|_| {});
             match shared.batch(*given, sharing, |batch| rest(ids, batch).is_none(), read) {
                 Some(batch) => {
                     *given += 1;

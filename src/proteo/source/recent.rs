@@ -60,7 +60,7 @@ impl Recent {
                 .batches();
         let mut batches = Vec::new();
         while reader.claim().is_some() {
-            while let Some(batch) = reader.next(&|_| true)? {
+            while let Some(batch) = reader.next(&|_| {})? {
                 *bytes += batch.bytes();
                 // The first scan of the join has reported the files that cannot be counted.
                 batches.extend(

@@ -177,6 +177,12 @@ pub fn t_iter() -> Column {
 pub fn t_stages() -> Column {
     Column::rowwise("t_stages", Double.list(), "Measured seconds of each stage", &[Field::TStages], |window| {
         let store = &window.batch[Field::TStages];
+        if let Some(iterations) = window.unbroken(|piece, rows| piece.iteration_range(rows)) {
+            let starts = &store.offsets[2][iterations.start..=iterations.end];
+            let ranges = starts.iter().zip(&starts[1..]).map(|(start, end)| Some(start - starts[0]..end - starts[0]));
+            let items = Cells::Doubles(store.reals[store.items(2, iterations)].into());
+            return Cells::Lists { items: Box::new(items), ranges: ranges.collect() };
+        }
         let mut ranges = Vec::with_capacity(window.repeats.rows());
         let mut start = 0;
         for (piece, rows) in window.spans() {

@@ -67,17 +67,26 @@ impl Query {
         }
     }
 
-    fn is_wanted(&self, batch: &Batch) -> bool {
+    /// Takes out the runs that can give no row, unless they are too few for that to save time.
+    fn narrow(&self, batch: &mut Batch) {
         if self.tests.is_empty() && !matches!(self.grain, Grain::Side { is_async: true }) {
-            return true;
+            return;
         }
-        // Most often one of the first runs passes, and the others need not be looked at.
-        let first = batch.count() / 8;
-        [0..first, first..batch.count()].into_iter().any(|runs| {
-            let mut pieces = self.grain.possible_pieces(batch, runs);
-            self.sift(batch, &mut pieces, |column| !column.needs.has_counts());
-            !pieces.is_empty()
-        })
+        let sample = batch.count().div_ceil(8).max(4).min(batch.count());
+        let mut wanted = self.wanted_runs(batch, 0..sample);
+        if 4 * wanted.len() <= sample {
+            wanted.extend(self.wanted_runs(batch, sample..batch.count()));
+            batch.retain(&wanted);
+        }
+    }
+
+    /// Those of these runs that may give a row, as far as a batch without its times can tell.
+    fn wanted_runs(&self, batch: &Batch, runs: Range<usize>) -> Vec<usize> {
+        let mut pieces = self.grain.possible_pieces(batch, runs);
+        self.sift(batch, &mut pieces, |column| !column.needs.has_counts());
+        let mut wanted: Vec<usize> = pieces.iter().map(|piece| piece.run as usize).collect();
+        wanted.dedup();
+        wanted
     }
 
     fn is_error(&self, rejection: &Rejection) -> bool {
@@ -124,10 +133,10 @@ impl Pieces {
         let query = &self.query;
         let portion = match &mut self.feed {
             Feed::Files(batches, sharing) => {
-                let is_wanted = |batch: &Batch| query.is_wanted(batch);
+                let narrow = |batch: &mut Batch| query.narrow(batch);
                 let batch = match sharing {
-                    Some(sharing) => batches.next_shared(sharing, &is_wanted)?,
-                    None => batches.next(&is_wanted)?.map(Arc::new),
+                    Some(sharing) => batches.next_shared(sharing, &narrow)?,
+                    None => batches.next(&narrow)?.map(Arc::new),
                 };
                 batch.map(|batch| (batch, 0..i64::MAX))
             }
@@ -174,28 +183,15 @@ impl Cursor for Pieces {
         }
         let grain = self.query.grain;
         let (first, given) = self.next;
-        self.repeats.clear();
         if grain.is_coarse() {
             self.window = first..self.pieces.len().min(first + limit);
             self.next.0 = self.window.end;
             return Ok(self.window.len());
         }
-        let mut room = limit;
-        let mut end = first;
-        let mut row = given;
-        self.next = loop {
-            let left = grain.rows(&self.pieces[end]) - row;
-            self.repeats.push(left.min(room));
-            end += 1;
-            if left > room {
-                break (end - 1, row + room);
-            }
-            room -= left;
-            row = 0;
-            if room == 0 || end == self.pieces.len() {
-                break (end, 0);
-            }
-        };
+        let lengths = self.pieces[first..].iter().map(|piece| grain.rows(piece));
+        let cut = self.repeats.fill(lengths, given, limit);
+        let end = first + self.repeats.count();
+        self.next = cut.map_or((end, 0), |row| (end - 1, row));
         self.window = first..end;
         self.given = given;
         Ok(self.repeats.rows())

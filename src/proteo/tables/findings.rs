@@ -190,7 +190,7 @@ impl Checker {
     /// Damage that ends a part is one more finding here.
     fn next_batch(&mut self) -> Result<Option<Batch>> {
         loop {
-            match self.batches.next(&|_| true) {
+            match self.batches.next(&|_| {}) {
                 Ok(None) if self.batches.claim().is_some() => {}
                 Err(error) if !Fatal::caused(&error) => {
                     let Some(Unfinished { filename, run_id }) = error.downcast_ref() else { return Err(error) };

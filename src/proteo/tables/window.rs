@@ -46,12 +46,17 @@ impl<'a> Window<'a> {
 
     /// The stretch of `items` that `range` gives for each span, end to end. They are copied only if there are gaps.
     pub fn gather(self, items: &'a [f64], range: impl Fn(&Segment, Range<usize>) -> Range<usize>) -> Cow<'a, [f64]> {
-        let ranges = || self.spans().map(|(piece, rows)| range(piece, rows));
-        let start = ranges().next().map_or(0, |first| first.start);
-        match ranges().try_fold(start, |end, next| (next.start == end).then_some(next.end)) {
-            Some(end) => items[start..end].into(),
-            None => ranges().map(|range| &items[range]).collect::<Vec<_>>().concat().into(),
+        match self.unbroken(&range) {
+            Some(all) => items[all].into(),
+            None => self.spans().map(|(piece, rows)| &items[range(piece, rows)]).collect::<Vec<_>>().concat().into(),
         }
+    }
+
+    /// What `range` gives for all the spans, unless there are gaps.
+    pub fn unbroken(self, range: impl Fn(&Segment, Range<usize>) -> Range<usize>) -> Option<Range<usize>> {
+        let mut ranges = self.spans().map(|(piece, rows)| range(piece, rows));
+        let first = ranges.next()?;
+        ranges.try_fold(first, |all, next| (next.start == all.end).then_some(all.start..next.end))
     }
 }
 

@@ -215,7 +215,7 @@ impl<'a, V: Vector> Output<'a, V> {
         match to.repeats {
             None => slots.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry),
             // A whole block is written for each cell, and the next cell overwrites the excess. That seldom branches.
-            Some(repeats) if repeats.are_short() && size_of::<T>() <= 4 => {
+            Some(repeats) if repeats.are_short() && size_of::<T>() <= 8 => {
                 const BLOCK: usize = 16;
                 for (rows, entry) in repeats.ranges().zip(entries) {
                     match slots.get_mut(rows.start..).and_then(<[T]>::first_chunk_mut::<BLOCK>) {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::frame::Frame;
 use crate::api::Type;
 use crate::files::Storage;
-use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Survey, even_parts, fill};
+use crate::proteo::formats::format::{Format, Narrow, Reader, Request, Survey, even_parts, fill};
 use crate::proteo::formats::row::{Placement, is_extra};
 use crate::proteo::model::{Batch, Field};
 
@@ -67,7 +67,7 @@ struct PickleReader {
 }
 
 impl Reader for PickleReader {
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: Narrow) -> Result<()> {
         fill(runs, batch, |run, index, batch| {
             self.placement.add(batch, index, |column| self.frame.cell(column, run));
             Ok(())

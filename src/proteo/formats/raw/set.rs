@@ -14,7 +14,7 @@ use super::repair::seconds_of;
 use super::settle::settle;
 use crate::api::{Doubt, Fatal, Missing, Type};
 use crate::files::{Storage, file_name};
-use crate::proteo::formats::format::{Format, IsWanted, Reader, Request, Size, Survey, fill};
+use crate::proteo::formats::format::{Format, Narrow, Reader, Request, Size, Survey, fill};
 use crate::proteo::model::remainder::LOWEST_S;
 use crate::proteo::model::{Batch, Fault, Field};
 
@@ -260,7 +260,7 @@ impl GroupFile {
 }
 
 impl Reader for Set {
-    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: IsWanted) -> Result<()> {
+    fn read(&mut self, runs: Range<usize>, batch: &mut Batch, _: Narrow) -> Result<()> {
         fill(runs, batch, |run, index, batch| {
             let id = batch.ids[index];
             batch.notes.extend(self.notes.remove(&run).into_iter().flatten().map(|fault| (id, fault)));
