@@ -49,7 +49,7 @@ lint: $(VENV)/dev.ok
 	$(BIN)/mypy
 
 # `make bench ONLY="scan jobs"` runs some of the suites, and `TIMINGS=FILE` appends their timings to FILE, for `iter-expand compare`.
-bench: build $(VENV)/dev.ok
+bench: build $(VENV)/dev.ok $(VENV)/duckdb-1.5.5
 	PYTHONPATH=python:tools $(PYTHON) benches/run.py $(ONLY) $(TIMINGS:%=--timings %)
 
 wheel: $(VENV)/wheel.ok

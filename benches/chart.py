@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from harness import DATA, ROOT, seconds
-from race import OURS, PORTABLE, QUERIES, SQL
+from race import OLDER, OLDER_PORTABLE, OLDER_SQL, OURS, PORTABLE, QUERIES, SQL
 
 Times = dict[str, dict[str, dict[str, float]]]
 RIVALS = {SQL: ("o", "tab:orange"), "polars": ("s", "tab:blue"), "flat Parquet": ("^", "grey")}
@@ -43,7 +43,9 @@ def print_table(times: Times) -> None:
     row("---", "---", *["--:"] * (len(QUERIES) + 1))
     for length, took in times.items():
         lines = {rival: speeds(took, rival) for rival in RIVALS}
-        for rival, own in (lines | {f"{SQL}, with {PORTABLE}": speeds(took, SQL, PORTABLE)}).items():
+        lines[f"{SQL}, with {PORTABLE}"] = speeds(took, SQL, PORTABLE)
+        lines[f"the same in DuckDB {OLDER}"] = speeds(took, OLDER_SQL, OLDER_PORTABLE)
+        for rival, own in lines.items():
             cells = [shown(own[query]) if query in own else "" for query in QUERIES]
             row(length, rival, *cells, shown(statistics.geometric_mean(own.values())))
         row(length, "*our time*", *(seconds(own[OURS]) for own in took.values()), "")

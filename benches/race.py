@@ -1,7 +1,10 @@
 """Ten queries on long runs and on short ones: against plain SQL, polars, and the rows already flat in Parquet."""
 
 import json
+import os
 import statistics
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 import polars_peer
-from harness import DATA, Result, cached, campaign, connection, faster, fetch, portable_connection, race, same
+from harness import DATA, ROOT, Result, cached, campaign, connection, faster, fetch, portable_connection, race, same
 from iter_expand._core.sql import Rows
 
 # The runs, the runs in a row group, and their shape in tools/campaign.py.
@@ -34,7 +37,14 @@ TARGETS = {
     "short": {"grouped": 2, "all_columns": 2, "one_parent": 0.9},
 }
 OURS, PORTABLE, SQL = "iter_expand", "the portable file", "plain SQL"
-MEAN_TARGETS = {OURS: {"long": 5, "short": 4.3}, PORTABLE: {"long": 2.8, "short": 2.6}}
+OLDER = "1.5.5"
+OLDER_PORTABLE, OLDER_SQL = f"{PORTABLE} in DuckDB {OLDER}", f"{SQL} in DuckDB {OLDER}"
+# Each file against the plain SQL of its own DuckDB.
+MEAN_TARGETS = {
+    (OURS, SQL): {"long": 5, "short": 4.3},
+    (PORTABLE, SQL): {"long": 2.8, "short": 2.6},
+    (OLDER_PORTABLE, OLDER_SQL): {"long": 2.6, "short": 2.6},
+}
 
 
 def answer(db: duckdb.DuckDBPyConnection, query: str) -> Rows:
@@ -64,24 +74,41 @@ def contenders(name: str, runs: Path) -> dict[str, Callable[[], Rows]]:
     return entered if "{parents}" in QUERIES[name] else entered | {"flat Parquet": query(connection(), f"'{flat}'")}
 
 
-def timed(name: str, runs: Path) -> dict[str, float]:
-    entered = contenders(name, runs)
+def timed(name: str, entered: dict[str, Callable[[], Rows]]) -> dict[str, float]:
     answers = {label: work() for label, work in entered.items()}
-    if wrong := [label for label, rows in answers.items() if not same(rows, answers[OURS])]:
-        raise SystemExit(f"{name}: iter_expand disagrees with {wrong}")
+    if wrong := [label for label, rows in answers.items() if not same(rows, answers[SQL])]:
+        raise SystemExit(f"{name}: {SQL} disagrees with {wrong}")
     return race(entered, rounds=9)
+
+
+def timed_in_older(name: str, runs: Path) -> dict[str, float]:
+    """A process holds only one DuckDB, so this file is run as a program for the other."""
+    path = os.pathsep.join([str(ROOT / ".venv" / f"duckdb-{OLDER}"), *sys.path])
+    printed = subprocess.check_output([sys.executable, __file__, name, runs], env=os.environ | {"PYTHONPATH": path})
+    took = json.loads(printed)
+    return {OLDER_PORTABLE: took[PORTABLE], OLDER_SQL: took[SQL]}
 
 
 def run() -> Iterator[Result]:
     times: dict[str, dict[str, dict[str, float]]] = {}
     for length, shape in CAMPAIGNS.items():
         for name in QUERIES:
-            took = times.setdefault(length, {})[name] = timed(name, campaign(*shape))
+            took = timed(name, contenders(name, campaign(*shape)))
             yield faster(f"{length} `{name}`, speed against {SQL}", took[OURS], took[SQL], TARGETS[length].get(name, 1))
             yield Result(f"The same with {PORTABLE} alone", took[SQL] / took[PORTABLE], "x")
             for rival in sorted(took.keys() - {OURS, PORTABLE, SQL}):
                 yield Result(f"The same against {rival}", took[rival] / took[OURS], "x")
-        for file, targets in MEAN_TARGETS.items():
-            mean = statistics.geometric_mean(took[SQL] / took[file] for took in times[length].values())
+            took |= timed_in_older(name, campaign(*shape))
+            yield Result(f"The same with {OLDER_PORTABLE}", took[OLDER_SQL] / took[OLDER_PORTABLE], "x")
+            times.setdefault(length, {})[name] = took
+        for (file, sql), targets in MEAN_TARGETS.items():
+            mean = statistics.geometric_mean(took[sql] / took[file] for took in times[length].values())
             yield Result(f"{length}, geometric mean of {file} against {SQL}", mean, "x", "", targets[length])
     (DATA / "race.json").write_text(json.dumps(times))
+
+
+if __name__ == "__main__":
+    if duckdb.__version__ != OLDER:
+        raise SystemExit(f"DuckDB {OLDER} is not installed; `make bench` installs it")
+    both = contenders(sys.argv[1], Path(sys.argv[2]))
+    print(json.dumps(timed(sys.argv[1], {label: both[label] for label in (PORTABLE, SQL)})))
