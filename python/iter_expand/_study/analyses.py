@@ -13,7 +13,7 @@ from iter_expand._core.sql import Rows, call, literal
 from iter_expand._study.choices import Rules
 from iter_expand._study.looks import Variant
 
-# These have a row for each iteration, so they are read afresh and never stored.
+# These have a row for each iteration, or a wide one for each run, so they are read afresh and never stored.
 LARGE = (
     "labelled_iterations",
     "labelled_stages",
@@ -25,7 +25,10 @@ LARGE = (
     "progress",
     "timings",
     "runs",
+    "run_facts",
 )
+# Of these cards of the report, a page holds only some runs.
+LARGE_CARDS = ("times", "values", "runs", "phases")
 
 
 class Metric(NamedTuple):
@@ -80,7 +83,7 @@ class Analyses:
         options = self.source.options() | vars(self.rules) | options
         listing = call("iter_view_steps", view, self.source.paths, options)
         if listing not in self._relations:
-            is_large = view in LARGE or options.get("card") == "times"
+            is_large = view in LARGE or options.get("card") in LARGE_CARDS
             self._relations[listing] = self._run_steps(listing, is_large)
         return self._relations[listing]
 

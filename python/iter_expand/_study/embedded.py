@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 
 from iter_expand._core.sql import literal
+from iter_expand._study.analyses import Analyses
 from iter_expand._study.choices import EQUAL_PROGRESS, Rules
 from iter_expand._study.report import MISPAIRED, Report, is_mispairing
 
@@ -25,7 +26,7 @@ def embedded(report: Report, is_temporary: bool) -> Json:
     kept = analyses.card("embedded_runs")
     thinning = [said for (said,) in analyses.fetch(f"SELECT DISTINCT thinning FROM {kept}") if said]
     panels = f"panel <= {MOST_PANELS}"
-    runs = f"run_id IN (SELECT run_id FROM {kept})"
+    runs = _among(analyses, kept)
     recorded = [own.metric for own in analyses.metrics.values() if own.is_recorded or own.metric == chosen]
     # One query gives all timers. Each other metric takes one of its own.
     others = [own for own in dict.fromkeys([*recorded, chosen]) if own == EQUAL_PROGRESS or own not in recorded]
@@ -45,7 +46,7 @@ def embedded(report: Report, is_temporary: bool) -> Json:
         timed = analyses.card("timed_runs")
         [(stride, said)] = analyses.fetch(f"SELECT coalesce(max(stride), 1), max(thinning) FROM {timed}")
         cards |= {"omega": card("omega", panels), "phases": card("phases", runs)}
-        cards["times"] = card("times", f"run_id IN (SELECT run_id FROM {timed})", stride=stride)
+        cards["times"] = card("times", _among(analyses, timed), stride=stride)
         thinning += [said] if said else []
     except duckdb.Error as error:
         if not is_mispairing(error):
@@ -61,6 +62,12 @@ def embedded(report: Report, is_temporary: bool) -> Json:
         "thinning": thinning,
         "cards": cards,
     }
+
+
+def _among(analyses: Analyses, runs: str) -> str:
+    """DuckDB applies a list before a card's joins, and keeps its order. With a subquery it does neither."""
+    ids = ", ".join(str(run_id) for (run_id,) in analyses.fetch(f"SELECT run_id FROM {runs}"))
+    return f"run_id IN ({ids or 'NULL'})"
 
 
 def rules_in_words(rules: Rules) -> Json:

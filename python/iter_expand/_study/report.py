@@ -88,7 +88,8 @@ class Report:
     def left_out(self) -> Iterator[Text]:
         runs = self.analyses.rows(
             """SELECT campaign, count(*) FILTER (NOT is_excluded), count(*) FILTER (is_excluded)
-            FROM {run_variants} SEMI JOIN {counted_runs} USING (run_id) GROUP BY ALL ORDER BY ALL"""
+            FROM {keyed_runs} SEMI JOIN {counted_runs} USING (run_id) JOIN {run_facts} USING (run_id)
+            GROUP BY ALL ORDER BY ALL"""
         )
         reasons = self.losses.earlier() + self.losses.sentences()
         for campaign, _, negative in runs:
