@@ -26,7 +26,7 @@ fn scalars() -> Vec<Scalar> {
         Scalar::of_caller("iter_file_identity", [Text], Text, |caller, [path]| {
             let storage = Storage::for_planning(&caller.files());
             let path = absolute(&storage, path.text()?)?;
-            Ok(storage.folder_identity(&path).unwrap_or(path).into())
+            Ok(storage.unique_name(&path).unwrap_or(path).into())
         }),
         // Harnesses have their own names for some metrics.
         Scalar::new("iter_metric_name", [Text], Text, |[metric]| {

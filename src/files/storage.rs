@@ -16,6 +16,7 @@ use super::memory::{InMemory, Packed};
 use super::paths::{folder_of, is_remote, join};
 use super::remote::OpenRemotes;
 use super::stream::{Draining, Input, Stream, Verified};
+use super::system;
 use crate::api::{Fatal, File, Files, Missing, PathKind, Statement, locked};
 
 #[derive(Clone)]
@@ -160,11 +161,11 @@ impl Storage {
         })
     }
 
-    /// What two paths of one folder have in common, whatever links they lead through.
-    pub fn folder_identity(&self, folder: &str) -> Result<String> {
-        Ok(match self.enclosing(folder)? {
-            Some((archive, inner)) => join(&folder[..folder.len() - inner.len()], &archive.real_path(inner)?),
-            None => self.host.stat(folder).map_or(folder.into(), |stat| format!("{:?}", stat.version.identity)),
+    /// What only the paths of one file or folder have in common, whatever links they lead through.
+    pub fn unique_name(&self, path: &str) -> Result<String> {
+        Ok(match self.enclosing(path)? {
+            Some((archive, inner)) => join(&path[..path.len() - inner.len()], &archive.real_path(inner)?),
+            None => self.host.stat(path).map_or(path.into(), |stat| system::unique_name(path, stat.version.identity)),
         })
     }
 

@@ -35,6 +35,11 @@ mod own {
     pub fn identity(metadata: &Metadata) -> [u64; 2] {
         [metadata.dev(), metadata.ino()]
     }
+
+    /// What tells a file from every other.
+    pub fn unique_name(_path: &str, identity: [u64; 2]) -> String {
+        format!("{identity:?}")
+    }
 }
 
 #[cfg(windows)]
@@ -72,5 +77,10 @@ mod own {
     /// What tells a file from another that takes its name. Rust does not yet show Windows' own number for that.
     pub fn identity(metadata: &Metadata) -> [u64; 2] {
         [0, metadata.creation_time()]
+    }
+
+    /// What tells a file from every other. Its `identity` does not, as many files are made in one tick of the clock.
+    pub fn unique_name(path: &str, _identity: [u64; 2]) -> String {
+        std::fs::canonicalize(path).map_or(path.to_owned(), |real| real.display().to_string())
     }
 }

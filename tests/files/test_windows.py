@@ -85,3 +85,12 @@ def test_ctrl_c_ends_a_command_and_leaves_nothing():
     campaign.write_campaign(Path("runs.parquet"), 1000)
     assert in_child(INTERRUPTED) == "130\n"
     assert sorted(os.listdir()) == ["examples", "runs.parquet"]
+
+
+def test_files_of_one_moment_are_not_one_file(db):
+    """Wine takes the time of a file's creation from that of its last change."""
+    for side in ("old", "new"):
+        os.utime(shutil.copy(f"examples/benchmarks/{side}/jmh.json", f"{side}.json"), (1e9, 1e9))
+    assert one(db, "SELECT count(*) FROM iter.bench_compare('old.json', 'new.json')") > 0
+    with pytest.raises(duckdb.Error, match="is on both sides"):
+        rows(db, r"FROM iter.bench_compare('old.json', '.\OLD.json')")

@@ -120,9 +120,8 @@ impl Search<'_> {
         }
         for path in entries.iter().filter(|path| is_partition(path) && !self.storage.is_archive(path)) {
             if self.storage.is_directory(path)? {
-                self.above.push(self.storage.folder_identity(folder)?);
-                let leads_back =
-                    self.storage.is_link(path)? && self.above.contains(&self.storage.folder_identity(path)?);
+                self.above.push(self.storage.unique_name(folder)?);
+                let leads_back = self.storage.is_link(path)? && self.above.contains(&self.storage.unique_name(path)?);
                 if !leads_back {
                     found.extend(self.at_or_below(path)?);
                 }
