@@ -97,10 +97,12 @@ def check_sample(superset: Superset) -> None:
     charts, (times, slowdowns) = chart_rows(superset), planted()
     check_bars("resize times", charts["Resize time by variant"], "seconds", times)
     check_bars("slowdowns", charts["Slowdown during a resize"], "slowdown", slowdowns)
-    # The two blocking Merge variants were made alike and ahead of the rest, and the first in code order is chosen.
-    winners = charts["Winners by cell"]
-    check_bars("winners", winners, "median", {key: time for key, time in times.items() if key[1] == NAMES[1]})
-    require(all((row["n"], row["tied_with"]) == (8, NAMES[2]) for row in winners), "ties", winners)
+    # The two blocking Merge variants were made alike and ahead of the rest. They tie, and the lower median is chosen.
+    winners, alike = charts["Winners by cell"], NAMES[1:3]
+    lowest = {min(((cell, name) for name in alike), key=lambda key: times[key]) for cell, _ in times}
+    check_bars("winners", winners, "median", {key: times[key] for key in lowest})
+    are_tied = all(row["n"] == 8 and {row["variant_name"], row["tied_with"]} == set(alike) for row in winners)
+    require(are_tied, "ties", winners)
     check_findings(charts, runs=96)
 
 
