@@ -6,6 +6,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Literal
 
@@ -18,10 +19,10 @@ COMMAND = [sys.executable, "-m", "iter_expand"]
 
 
 def write_sets(folder: Path) -> None:
-    """3,333 small ones."""
-    sets = list(study.configurations(repetitions=3, iterations=5, stages=2))
-    for set_id in range(3333):
-        write_set(folder, set_id, sets[set_id % len(sets)])
+    """3,333 small ones. Each round of the configurations has its own seed, as copies would be stored only once."""
+    rounds = (study.configurations(repetitions=3, iterations=5, stages=2, seed=seed) for seed in count())
+    for set_id, runs in enumerate(islice(chain.from_iterable(rounds), 3333)):
+        write_set(folder, set_id, runs)
 
 
 def pack(source: Path, mode: Literal["w", "w:gz"], path: Path) -> None:
@@ -39,6 +40,9 @@ def analyses() -> Iterator[Result]:
     least = took["scan"] + took["parquet"]
     yield slower("`omega` on JSON, over one scan plus `omega` on Parquet", took["json"], least, 1.5)
     yield slower("`omega` on a table, over the same runs in Parquet", took["table"], took["parquet"], 2.5)
+    parents = "SELECT max(COLUMNS(*)) FROM iter.parent_groups('{}')".format
+    took = race_queries({"parquet": parents(parquet), "table": parents("stored_runs")})
+    yield slower("The same of `parent_groups`, which reads less of a file", took["table"], took["parquet"])
 
 
 def table_memory(folder: Path) -> Iterator[Result]:
@@ -80,7 +84,7 @@ def run() -> Iterator[Result]:
 
     short = campaign(300_000, 15_000, "short")
     query = f"SELECT sum(t_iter) FROM iter_expand('{short}') WHERE run_id IN {{}}".format
-    took = race({str(count): partial(fetch, query(tuple(range(0, 30 * count, 30)))) for count in (1000, 10_000)}, 3)
+    took = race({str(ids): partial(fetch, query(tuple(range(0, 30 * ids, 30)))) for ids in (1000, 10_000)}, 3)
     yield slower("`run_id IN` 10,000 ids, over 1,000", took["10000"], took["1000"], 10)
 
     packed = cached("short.tar", partial(pack, short, "w"))
