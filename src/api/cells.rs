@@ -59,21 +59,24 @@ impl Repeats {
         self.ends.push((self.rows() + rows) as u32);
     }
 
-    /// Starts anew with cells of these lengths, without the first `skipped` rows, until it has `limit` rows. If that
-    /// cuts the last cell short, it gives the row of that cell at which to go on.
+    /// Starts anew with cells of these lengths, without the first `skipped` rows, until it has `limit` rows. Gives
+    /// where the rest begins: after how many whole cells, and at which row of the next.
     #[inline]
-    pub fn fill(&mut self, lengths: impl Iterator<Item = usize>, skipped: usize, limit: usize) -> Option<usize> {
+    pub fn fill(&mut self, lengths: impl Iterator<Item = usize>, skipped: usize, limit: usize) -> (usize, usize) {
         self.clear();
         let mut end = 0;
         for length in lengths {
             end += length;
             let rows = end - skipped;
             self.ends.push(rows.min(limit) as u32);
-            if rows >= limit {
-                return (rows > limit).then(|| length - (rows - limit));
+            if rows > limit {
+                return (self.count() - 1, length - (rows - limit));
+            }
+            if rows == limit {
+                break;
             }
         }
-        None
+        (self.count(), 0)
     }
 
     pub fn rows(&self) -> usize {

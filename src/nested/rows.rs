@@ -126,18 +126,10 @@ impl ItemRows {
     /// Moves to the next window of at most `limit` rows, and gives its length, which is 0 at the end.
     pub fn advance(&mut self, limit: usize) -> usize {
         let (first, given) = self.next;
-        let mut room = limit as u32;
-        let mut end = first;
-        self.repeats.clear();
-        while room > 0 && end < self.counts.len() {
-            let start = if end == first { given } else { 0 };
-            let rows = room.min(self.counts[end] - start);
-            self.repeats.push(rows as usize);
-            room -= rows;
-            self.next = if start + rows < self.counts[end] { (end, start + rows) } else { (end + 1, 0) };
-            end += 1;
-        }
-        self.stems = first..end;
+        let lengths = self.counts[first..].iter().map(|&count| count as usize);
+        let (finished, row) = self.repeats.fill(lengths, given as usize, limit);
+        self.next = (first + finished, row as u32);
+        self.stems = first..first + self.repeats.count();
         self.given = given;
         for branch in 0..self.items.len() {
             let mut stretches = std::mem::take(&mut self.stretches[branch]);

@@ -72,6 +72,7 @@ impl Query {
         if self.tests.is_empty() && !matches!(self.grain, Grain::Side { is_async: true }) {
             return;
         }
+        // The first few runs show whether at most a quarter are wanted.
         let sample = batch.count().div_ceil(8).max(4).min(batch.count());
         let mut wanted = self.wanted_runs(batch, 0..sample);
         if 4 * wanted.len() <= sample {
@@ -189,10 +190,9 @@ impl Cursor for Pieces {
             return Ok(self.window.len());
         }
         let lengths = self.pieces[first..].iter().map(|piece| grain.rows(piece));
-        let cut = self.repeats.fill(lengths, given, limit);
-        let end = first + self.repeats.count();
-        self.next = cut.map_or((end, 0), |row| (end - 1, row));
-        self.window = first..end;
+        let (finished, row) = self.repeats.fill(lengths, given, limit);
+        self.next = (first + finished, row);
+        self.window = first..first + self.repeats.count();
         self.given = given;
         Ok(self.repeats.rows())
     }
