@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 import study
-from harness import DATA, Result, cached, campaign, fetch, larger, measure, race, race_queries, shell_peak, slower
+from harness import DATA, Result, cached, campaign, fetch, larger, measure, race_queries, shell_peak, slower
 from raw_writer import write_set
 from views import study_file
 
@@ -84,8 +84,10 @@ def run() -> Iterator[Result]:
 
     short = campaign(300_000, 15_000, "short")
     query = f"SELECT sum(t_iter) FROM iter_expand('{short}') WHERE run_id IN {{}}".format
-    took = race({str(ids): partial(fetch, query(tuple(range(0, 30 * ids, 30)))) for ids in (1000, 10_000)}, 3)
-    yield slower("`run_id IN` 10,000 ids, over 1,000", took["10000"], took["1000"], 10)
+    few = tuple(range(0, 30_000, 30))
+    many = tuple(range(0, 300_000, 30))
+    took = race_queries({"few": query(few), "many": query(many)}, 3)
+    yield slower("`run_id IN` 10,000 ids, over 1,000", took["many"], took["few"], 10)
 
     packed = cached("short.tar", partial(pack, short, "w"))
     peaks = [shell_peak(f"SELECT sum(t_iter) FROM iter_expand('{packed}')", threads) for threads in (8, 1)]

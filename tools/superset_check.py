@@ -98,9 +98,13 @@ def check_sample(superset: Superset) -> None:
     check_bars("resize times", charts["Resize time by variant"], "seconds", times)
     check_bars("slowdowns", charts["Slowdown during a resize"], "slowdown", slowdowns)
     # The two blocking Merge variants were made alike and ahead of the rest. They tie, and the lower median is chosen.
-    winners, alike = charts["Winners by cell"], NAMES[1:3]
-    lowest = {min(((cell, name) for name in alike), key=lambda key: times[key]) for cell, _ in times}
-    check_bars("winners", winners, "median", {key: times[key] for key in lowest})
+    winners = charts["Winners by cell"]
+    alike = NAMES[1:3]
+    expected: Medians = {}
+    for cell in {cell for cell, _ in times}:
+        seconds, name = min((times[cell, name], name) for name in alike)
+        expected[cell, name] = seconds
+    check_bars("winners", winners, "median", expected)
     are_tied = all(row["n"] == 8 and {row["variant_name"], row["tied_with"]} == set(alike) for row in winners)
     require(are_tied, "ties", winners)
     check_findings(charts, runs=96)

@@ -120,6 +120,16 @@ struct Page {
     values: Option<Bytes>,
 }
 
+impl Page {
+    fn add_levels(&self, entries: Range<usize>, growing: &mut Growing) {
+        if self.definition.is_empty() {
+            growing.extend_with_values(&self.repetition[entries]);
+        } else {
+            growing.extend(&self.repetition[entries.clone()], &self.definition[entries]);
+        }
+    }
+}
+
 impl Entries {
     /// The next entries of one page that belong to rows before `end`. `None` once there are no more.
     fn next_before(&mut self, end: usize, before_turning: impl FnOnce()) -> Result<Option<Range<usize>>> {
@@ -208,12 +218,7 @@ impl<T: Primitive> LeafReader for Typed<T> {
                     "a row is past the limit of {} values",
                     limits::TIMES_PER_RUN
                 );
-                let Page { repetition, definition, .. } = &self.entries.page;
-                if definition.is_empty() {
-                    growing.extend_with_values(&repetition[entries.clone()]);
-                } else {
-                    growing.extend(&repetition[entries.clone()], &definition[entries.clone()]);
-                }
+                self.entries.page.add_levels(entries.clone(), &mut growing);
                 if needs_values {
                     self.decode(entries, &mut values)?;
                 }

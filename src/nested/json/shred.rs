@@ -149,14 +149,16 @@ impl Node {
     /// As the field of an object that has `before` others in front of it.
     fn read_as_field(&mut self, json: &mut Jiter, before: usize, is_careful: bool) -> Result<()> {
         ensure!(self.count <= before, NeedsCare);
-        if self.count < before {
-            self.pad_to(before);
-        }
+        self.pad_to(before);
         self.read(json, is_careful)
     }
 
     /// Adds NULLs until it has this many values.
+    #[inline]
     fn pad_to(&mut self, count: usize) {
+        if self.count == count {
+            return;
+        }
         let more = count - self.count;
         self.count = count;
         match &mut self.builder {
@@ -183,9 +185,7 @@ impl Node {
             Builder::Objects(mut objects) => {
                 let mut fields = Vec::new();
                 for (name, mut field) in objects.fields {
-                    if field.count < self.count {
-                        field.pad_to(self.count);
-                    }
+                    field.pad_to(self.count);
                     fields.push((name.first().to_owned(), field.finish()?));
                 }
                 structs(fields, self.count, objects.nulls.finish())?

@@ -46,10 +46,11 @@ impl<'a> Window<'a> {
 
     /// The stretch of `items` that `range` gives for each span, end to end. They are copied only if there are gaps.
     pub fn gather(self, items: &'a [f64], range: impl Fn(&Segment, Range<usize>) -> Range<usize>) -> Cow<'a, [f64]> {
-        match self.unbroken(&range) {
-            Some(all) => items[all].into(),
-            None => self.spans().map(|(piece, rows)| &items[range(piece, rows)]).collect::<Vec<_>>().concat().into(),
+        if let Some(all) = self.unbroken(&range) {
+            return items[all].into();
         }
+        let stretches: Vec<&[f64]> = self.spans().map(|(piece, rows)| &items[range(piece, rows)]).collect();
+        stretches.concat().into()
     }
 
     /// What `range` gives for all the spans, unless there are gaps.
